@@ -1,0 +1,1 @@
+"""Reading, writing, finding and splitting corpora."""

@@ -1,0 +1,1 @@
+"""From probabilities to links, chunks and trees."""

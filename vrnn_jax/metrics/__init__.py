@@ -1,0 +1,1 @@
+"""The task's measures, correlation, calibration and significance."""

@@ -1,0 +1,1 @@
+"""The zoo: each entry is an (init, apply) pair built from `nn`."""

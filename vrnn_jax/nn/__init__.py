@@ -1,0 +1,1 @@
+"""Cells, the fold over a forest, heads and the transformer."""

@@ -1,0 +1,58 @@
+"""Progress on standard error: a bar on a terminal, a line now and then in a log.
+
+The library is silent until the command line calls `enable`.
+"""
+
+import sys
+import time
+from typing import Any
+
+_LOG_EVERY_SECONDS = 15
+_enabled = False
+
+
+def enable(on: bool = True) -> None:
+    global _enabled
+    _enabled = on
+
+
+class Progress:
+    """Counts work done. It has the methods that pooch expects of a progress bar."""
+
+    def __init__(self, label: str, total: int | None = None, unit: str = "it", done: int = 0):
+        self.label, self.total, self.unit, self.done = label, total, unit, done
+        self._logged_at = time.monotonic()
+        self._bar: Any = None
+        if _enabled and sys.stderr.isatty():
+            from tqdm import tqdm
+
+            self._bar = tqdm(
+                desc=label, total=total, unit=unit, unit_scale=unit == "B", initial=done,
+                leave=False, delay=0.5,
+            )  # fmt: skip
+
+    def update(self, count: int = 1, note: str = "") -> None:
+        self.done += count
+        if self._bar is not None:
+            self._bar.total = self.total
+            self._bar.set_postfix_str(note, refresh=False)
+            self._bar.update(count)
+        elif _enabled and time.monotonic() - self._logged_at > _LOG_EVERY_SECONDS:
+            self._logged_at = time.monotonic()
+            of_total = f"/{self.total}" if self.total else ""
+            print(f"{self.label}: {self.done}{of_total} {self.unit} {note}", file=sys.stderr)
+
+    def reset(self) -> None:
+        self.done = 0
+        if self._bar is not None:
+            self._bar.reset()
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+
+    def __enter__(self) -> "Progress":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,69 @@
+"""A saved model is a folder with `model.json` and `weights.npz`."""
+
+import json
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from vrnn_jax.errors import ModelError
+from vrnn_jax.files import PathLike, atomic_path, sha256, write_json
+from vrnn_jax.store.arrays import read_arrays, write_arrays
+from vrnn_jax.text.encoder_files import REPOSITORY, REVISION
+
+FORMAT_VERSION = 1
+SHIPPED = Path(__file__).parent.parent / "weights"
+SHIPPED_ALIGNERS = ("best", "fast")
+
+
+class Saved(NamedTuple):
+    kind: str  # "paper", "match" or "syntax"
+    settings: dict[str, Any]
+    arrays: dict[str, Any]
+
+
+def save(folder: PathLike, model: Saved) -> None:
+    with atomic_path(folder, folder=True) as partial:
+        write_arrays(partial / "weights.npz", model.arrays)
+        description = {
+            "format_version": FORMAT_VERSION,
+            "kind": model.kind,
+            "encoder": {"repository": REPOSITORY, "revision": REVISION},
+            "weights_sha256": sha256(partial / "weights.npz"),
+            "settings": model.settings,
+        }
+        write_json(partial / "model.json", description)
+
+
+def find(name: PathLike) -> Path:
+    """The folder of a shipped model, of a saved one, or of the one inside a run."""
+    if name in SHIPPED_ALIGNERS:
+        return SHIPPED / name
+    for folder in (Path(name).expanduser(), Path(name).expanduser() / "model"):
+        if (folder / "model.json").is_file():
+            return folder
+    raise ModelError(f"no model at {name}: use best, fast, or a folder that holds model.json")
+
+
+def read(name: PathLike) -> Saved:
+    folder = find(name)
+    try:
+        description = json.loads((folder / "model.json").read_bytes())
+        if description["format_version"] > FORMAT_VERSION:
+            raise ModelError(
+                f"the model {folder} has format version {description['format_version']}, newer "
+                f"than this release reads ({FORMAT_VERSION}): upgrade vrnn-jax"
+            )
+        weights = folder / "weights.npz"
+        if not weights.is_file() or sha256(weights) != description["weights_sha256"]:
+            raise ModelError(f"the model {folder} is damaged: weights.npz is missing or changed")
+        if description["encoder"]["revision"] != REVISION:
+            raise ModelError(f"the model {folder} needs another encoder: {description['encoder']}")
+        return Saved(description["kind"], description["settings"], read_arrays(weights))
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise damaged(folder, error) from None
+
+
+def damaged(name: PathLike, error: Exception) -> ModelError:
+    return ModelError(
+        f"the model {name} is damaged: its model.json can't be used "
+        f"({type(error).__name__}: {error})"
+    )

@@ -1,0 +1,1 @@
+"""Tokens with offsets, word pieces and word vectors."""

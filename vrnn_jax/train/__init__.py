@@ -1,0 +1,1 @@
+"""Losses, L-BFGS and Adam."""

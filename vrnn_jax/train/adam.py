@@ -1,0 +1,117 @@
+"""Minibatch training with AdamW: averaged weights, a checkpoint each epoch, and resuming."""
+
+import logging
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+from jax import Array
+
+from vrnn_jax import runtime
+from vrnn_jax.errors import TrainingError
+from vrnn_jax.nn.layers import Params
+from vrnn_jax.progress import Progress
+from vrnn_jax.store.arrays import read_arrays, write_arrays
+
+Loss = Callable[[Params, Any, Any, Array], Array]  # (params, frozen, batch, dropout key)
+Epoch = Callable[[np.random.Generator], Sequence[Callable[[], Any]]]  # Batches, made on demand.
+
+_WARM_UP = 0.06
+_AVERAGED_SHARE = 0.12  # The moving average spans about this share of the run.
+
+log = logging.getLogger(__name__)
+
+
+class Plan(NamedTuple):
+    epochs: int
+    learning_rate: float
+    seed: int = 0
+    weight_decay: float = 0.05
+    checkpoint: Path | None = None
+
+
+def _optimiser(weight_decay: float) -> optax.GradientTransformation:
+    def matrices(params: Params) -> Any:
+        return jax.tree.map(lambda leaf: leaf.ndim > 1, params)
+
+    adamw = optax.adamw(1.0, b2=0.98, weight_decay=weight_decay, mask=matrices)
+    return optax.chain(optax.clip_by_global_norm(1.0), adamw)
+
+
+@partial(jax.jit, static_argnums=0, donate_argnums=1)
+def _update(weight_decay: float, state: Any, gradient: Params, rate: float, pull: float) -> Any:
+    params, average, moments = state
+    steps, moments = _optimiser(weight_decay).update(gradient, moments, params)
+    params = jax.tree.map(lambda p, step: p + rate * step, params, steps)
+    return params, optax.incremental_update(params, average, pull), moments
+
+
+def fit(
+    loss: Loss,
+    params: Params,
+    frozen: Any,
+    epoch: Epoch,
+    plan: Plan,
+    report: Callable[[Params], str] | None = None,
+) -> Params:
+    """The moving average of the weights. A resumed run ends as an unbroken one would."""
+
+    def seeded_loss(params: Params, frozen: Any, batch: Any, step: Array) -> Array:
+        return loss(params, frozen, batch, jax.random.fold_in(jax.random.key(plan.seed), step))
+
+    on = runtime.mesh()
+    gradient_of = jax.jit(runtime.exact(jax.value_and_grad(seeded_loss)))
+    moments = jax.jit(_optimiser(plan.weight_decay).init)(params)
+    start = jax.tree.map(np.array, (params, params, moments))
+    first, state = _resume(plan.checkpoint, start)
+    state, frozen = runtime.put((state, frozen), on)
+    for number in range(first, plan.epochs):
+        batches = epoch(np.random.default_rng([plan.seed, number]))
+        losses = []
+        with Progress(f"epoch {number + 1}/{plan.epochs}", len(batches), "batches") as progress:
+            for i, make_batch in enumerate(batches):
+                done = (number + (i + 0.5) / len(batches)) / plan.epochs
+                rate = plan.learning_rate * min(done / _WARM_UP, 1.05 - done)
+                pull = min(1.0, 1 / (_AVERAGED_SHARE * done * plan.epochs * len(batches)))
+                batch = runtime.put(make_batch(), on, runtime.DATA)
+                value, gradient = gradient_of(state[0], frozen, batch, np.int32(number << 20 | i))
+                state = _update(plan.weight_decay, state, gradient, rate, pull)
+                losses.append(float(value))
+                if not math.isfinite(losses[-1]):
+                    raise TrainingError(
+                        f"the loss became NaN in epoch {number + 1}; try a lower --learning_rate"
+                    )
+                progress.update()
+        _save(plan.checkpoint, number + 1, state)
+        note = report(runtime.fetch(state[1])) if report else ""
+        log.info("epoch %d/%d: loss %.4f %s", number + 1, plan.epochs, np.mean(losses), note)
+    return runtime.fetch(state[1])
+
+
+def _save(path: Path | None, epochs_done: int, state: Any) -> None:
+    leaves = runtime.fetch(jax.tree.leaves(state))
+    if path and runtime.is_writer():
+        write_arrays(path, {"epochs": epochs_done, "state": {str(i): x for i, x in enumerate(leaves)}})
+
+
+def _resume(path: Path | None, start: Any) -> tuple[int, Any]:
+    epochs, state = 0, start
+    if path and path.is_file():
+        try:
+            saved, structure = read_arrays(path), jax.tree.structure(start)
+            leaves = [saved["state"][str(i)] for i in range(structure.num_leaves)]
+            epochs, state = int(saved["epochs"]), jax.tree.unflatten(structure, leaves)
+            log.info("resuming after epoch %d from %s", epochs, path)
+        except Exception as error:  # Whatever is wrong with it, training can start afresh.
+            log.warning("ignoring the unreadable checkpoint %s (%s)", path, error)
+    if jax.process_count() > 1:  # Only the writer is sure to see the file.
+        from jax.experimental.multihost_utils import broadcast_one_to_all
+
+        epochs, state = broadcast_one_to_all((jnp.int32(epochs), state))
+    return int(epochs), state
