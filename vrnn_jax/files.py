@@ -29,6 +29,15 @@ _BYTE_ORDER_MARKS = (
 _CUT_UTF8 = re.compile(rb" \xe2\s")
 
 
+def _as_windows_1252(error: Any) -> tuple[str, int]:
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+# For streams, which can't be read twice: bytes that are not UTF-8 are taken as Windows-1252.
+OR_WINDOWS = "vrnn-windows-1252"
+codecs.register_error(OR_WINDOWS, _as_windows_1252)
+
+
 def cache_dir(name: str) -> Path:
     """A folder of the user's cache that only the user can write."""
     root = Path(os.environ.get("VRNN_CACHE_DIR") or platformdirs.user_cache_dir("vrnn-jax"))

@@ -1,0 +1,169 @@
+"""Runs a model with the matching head: chunked text in, grids and links out."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache, cached_property
+from typing import Any, NamedTuple
+
+import jax
+import numpy as np
+
+from vrnn_jax import runtime
+from vrnn_jax.arrays.batching import group_by_shape
+from vrnn_jax.arrays.grids import SHAPES, GridBatch, GridBatcher, Shape
+from vrnn_jax.decode import passages
+from vrnn_jax.decode.grid import Grid, average, identity_grid
+from vrnn_jax.decode.links import Decoding, Group, decode, has_words, label, with_unaligned
+from vrnn_jax.decode.passages import Passage
+from vrnn_jax.models.matcher import MatchSpec, match_model, probabilities
+from vrnn_jax.models.pair_encoders import merged
+from vrnn_jax.models.zoo import needs_trees
+from vrnn_jax.nn.layers import Params
+from vrnn_jax.store.minilm import transformer_weights
+from vrnn_jax.store.saved import Saved
+from vrnn_jax.text.encoder_files import EncoderFiles
+from vrnn_jax.text.vectors import Vectors
+from vrnn_jax.types import Pair, Sentence
+
+_WHOLE_TEXT_TOKENS = 36  # Texts as short as this are read in one piece, however many sentences.
+_PIECES_PER_BATCH, _WORDS_PER_BATCH = 288, 288
+
+
+class Alignment(NamedTuple):
+    grid: Grid
+    groups: list[Group]
+
+
+def frozen_weights(spec: MatchSpec, encoder: EncoderFiles) -> Params:
+    return transformer_weights(encoder) if spec.arch == "minilm" and "context" not in spec.ablate else {}
+
+
+def batcher_for(spec: MatchSpec, encoder: EncoderFiles, vectors: Vectors) -> GridBatcher:
+    return GridBatcher(encoder, vectors.table, spec.arch == "minilm", needs_trees(spec.arch))
+
+
+@cache
+def _compiled(spec: MatchSpec, chunks: int, mesh: Any) -> Any:
+    def grids(weights: tuple[Params, Params], batch: GridBatch) -> Any:
+        return probabilities(match_model(spec).apply(*weights, batch, chunks))
+
+    return runtime.map_batches(grids, mesh, ("grids", spec, chunks))
+
+
+class Aligner:
+    """One member's weights, or an ensemble's. Each shape has one batch size, so a pair's result
+    does not depend on the pairs beside it."""
+
+    def __init__(self, spec: MatchSpec, members: list[Params], vectors: Vectors, encoder: EncoderFiles, decoding: Decoding):
+        runtime.use_compile_cache()
+        self.spec, self.members, self.vectors = spec, members, vectors
+        self.encoder, self.decoding = encoder, decoding
+        self.needs_trees = needs_trees(spec.arch)
+        self._batcher, self._mesh = batcher_for(spec, encoder, vectors), runtime.mesh()
+
+    @classmethod
+    def from_saved(cls, saved: Saved, vectors: Vectors, encoder: EncoderFiles) -> "Aligner":
+        members = [saved.arrays["members"][str(i)] for i in range(len(saved.arrays["members"]))]
+        decoding = Decoding(**saved.settings["decoding"])
+        return cls(MatchSpec(**saved.settings["architecture"]), members, vectors, encoder, decoding)
+
+    def to_saved(self) -> Saved:
+        settings = {
+            "architecture": self.spec._asdict(),
+            "vectors": self.vectors.settings,
+            "decoding": self.decoding._asdict(),
+        }
+        halved = jax.tree.map(lambda leaf: leaf.astype(np.float16), self.members)
+        members = {str(i): member for i, member in enumerate(halved)}
+        return Saved("match", settings, {"members": members, "vectors": self.vectors.arrays})
+
+    def member(self, number: int) -> "Aligner":
+        return Aligner(self.spec, [self.members[number]], self.vectors, self.encoder, self.decoding)
+
+    @cached_property
+    def _weights(self) -> list[Any]:
+        frozen = frozen_weights(self.spec, self.encoder)
+        return [runtime.put(merged(member, frozen), self._mesh) for member in self.members]
+
+    def _rows(self, shape: Shape) -> int:
+        fitting = _PIECES_PER_BATCH // shape.pieces if self.spec.arch == "minilm" else _WORDS_PER_BATCH // shape.words
+        return max(1, fitting) * self._mesh.size
+
+    def _fits(self, sentence: Sentence) -> bool:
+        largest, pieces = SHAPES[-1], self._batcher.count_pieces(sentence.tokens)
+        return len(sentence.tokens) <= largest.words and pieces + 2 <= largest.pieces // 2
+
+    def raw_grids(self, pairs: Sequence[tuple[Sentence, Sentence]]) -> list[Grid]:
+        """The network's own output, for pairs that fit a shape."""
+        shapes: list[Any] = [self._batcher.shape(a, b) for a, b in pairs]
+        pending = []  # The device works on one batch while the next is built.
+        for shape, numbers in group_by_shape(shapes, self._rows):
+            batch = self._batcher.batch([pairs[i] for i in numbers], self._rows(shape), shape)
+            placed, run = runtime.put(batch, self._mesh, runtime.DATA), _compiled(self.spec, shape.chunks, self._mesh)
+            pending.append((numbers, [run(weights, placed) for weights in self._weights]))
+        grids = {}
+        for numbers, outputs in pending:
+            fetched = runtime.fetch(outputs)
+            for row, number in enumerate(numbers):
+                cells = (row, *(slice(len(side.chunks)) for side in pairs[number]))
+                grids[number] = average([Grid(x[cells], y[cells], z[cells], float(s[row])) for x, y, z, s in fetched])
+        return [grids[number] for number in range(len(pairs))]
+
+    def segments(self, a: Passage, b: Passage) -> tuple[Passage, Passage]:
+        if all(sum(len(s.tokens) for s in side) <= _WHOLE_TEXT_TOKENS for side in (a, b)):
+            a, b = (passages.join(a),), (passages.join(b),)
+        a, b = (tuple(part for s in side for part in passages.split_to_fit(s, self._fits)) for side in (a, b))
+        return a, b
+
+    def _grids(self, texts: Sequence[tuple[Passage, Passage]]) -> list[Grid]:
+        texts = [self.segments(a, b) for a, b in texts]
+        cells = [passages.candidates(a, b, self.vectors.table) for a, b in texts]
+        needed = dict.fromkeys((a[i], b[j]) for (a, b), own in zip(texts, cells, strict=True) for i, j in own)
+        unequal = [pair for pair in needed if pair[0] != pair[1]]
+        known = dict(zip(unequal, self.raw_grids(unequal), strict=True))
+
+        def part(a: Sentence, b: Sentence) -> Grid:
+            grid = identity_grid(len(a.chunks)) if a == b else known[a, b]
+            return grid._replace(links=grid.links * np.outer(has_words(a), has_words(b)))
+
+        return [
+            passages.assemble(a, b, {(i, j): part(a[i], b[j]) for i, j in own})
+            for (a, b), own in zip(texts, cells, strict=True)
+        ]
+
+    def align(self, texts: Sequence[tuple[Passage, Passage]], decoding: Decoding | None = None) -> list[Alignment]:
+        """Each pair is worked on in one fixed order, so even ties mirror exactly."""
+        swapped = [[(s.tokens, s.chunks) for s in b] < [(s.tokens, s.chunks) for s in a] for a, b in texts]
+        ordered = [(b, a) if swap else (a, b) for (a, b), swap in zip(texts, swapped, strict=True)]
+        results = []
+        for grid, swap in zip(self._grids(ordered), swapped, strict=True):
+            groups = decode(grid, decoding or self.decoding)
+            if swap:
+                grid, groups = grid.mirrored(), sorted(group.mirrored() for group in groups)
+            results.append(Alignment(grid, groups))
+        return results
+
+    def align_pairs(self, pairs: Sequence[Pair]) -> list[Alignment]:
+        return self.align([((pair.a,), (pair.b,)) for pair in pairs])
+
+    def predict(self, pairs: Sequence[Pair], alignment: str = "predicted") -> list[Pair]:
+        """The pairs with the model's links, or with its labels on their own links."""
+        found = zip(pairs, self.align_pairs(pairs), strict=True)
+        if alignment == "gold":
+            return [_relabelled(pair, result.grid) for pair, result in found]
+        return [linked(pair, result, self.decoding) for pair, result in found]
+
+
+def linked(pair: Pair, result: Alignment, decoding: Decoding) -> Pair:
+    outbid = result.grid.links > decoding.link if decoding.one_to_one else None
+    links = (group.to_link(pair.a, pair.b) for group in result.groups)
+    return replace(with_unaligned(pair, links, outbid), similarity=result.grid.similarity)
+
+
+def _relabelled(pair: Pair, grid: Grid) -> Pair:
+    links, chances = [], grid.links.tolist()
+    for link in pair.links:
+        if link.two_sided:
+            group = label(grid, pair.a.chunks_touching(link.a), pair.b.chunks_touching(link.b), chances)
+            links.append(replace(link, type=group.type, score=group.score, tags=group.tags))
+    return replace(with_unaligned(pair, links), similarity=grid.similarity)

@@ -1,0 +1,117 @@
+"""Trains a model with the matching head, and calibrates it on development pairs."""
+
+import logging
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import jax
+import numpy as np
+from jax import Array
+
+from vrnn_jax import runtime
+from vrnn_jax.aligner import Aligner, batcher_for, frozen_weights
+from vrnn_jax.arrays.batching import group_by_shape
+from vrnn_jax.arrays.grids import Shape
+from vrnn_jax.config import Config
+from vrnn_jax.corpus.datasets import Dataset
+from vrnn_jax.decode.links import Decoding
+from vrnn_jax.errors import InputError
+from vrnn_jax.experiment.calibrate import calibrate
+from vrnn_jax.experiment.fitted import Fitted, Predictor
+from vrnn_jax.experiment.match_data import Curriculum, gather
+from vrnn_jax.files import cache_dir, fingerprint
+from vrnn_jax.loading import open_aligner, weights_digest
+from vrnn_jax.models.matcher import MatchSpec, match_model
+from vrnn_jax.nn.layers import Params
+from vrnn_jax.text.encoder_files import open_encoder
+from vrnn_jax.text.vectors import new_vectors
+from vrnn_jax.train import adam
+from vrnn_jax.train.match_loss import Example, match_loss, stack_targets
+from vrnn_jax.types import Pair
+from vrnn_jax.version import code_fingerprint
+
+_PIECES_PER_BATCH = 384
+_PAIRS_PER_BATCH = 16
+
+log = logging.getLogger(__name__)
+
+
+def _starting_point(config: Config) -> Aligner:
+    """The model to tune, or one with no members yet."""
+    if config.init:
+        return open_aligner(config.init, config.encoder_dir, config.vectors)
+    vectors = new_vectors(config.emb, config.vectors, config.encoder_dir)
+    hidden = None if config.arch == "minilm" else config.hidden or vectors.size
+    spec = MatchSpec(config.arch, config.cell, vectors.size, hidden, config.rank, config.heads, config.ablate)
+    return Aligner(spec, [], vectors, open_encoder(config.encoder_dir), Decoding())
+
+
+def _train(config: Config, start: Aligner, curriculum: Curriculum, checkpoints: list[Path]) -> list[Params]:
+    model, batcher = match_model(start.spec), batcher_for(start.spec, start.encoder, start.vectors)
+
+    def rows(shape: Shape) -> int:
+        return -(-max(1, _PIECES_PER_BATCH // shape.pieces) // jax.device_count()) * jax.device_count()
+
+    def loss(params: Params, frozen: Params, batch: Any, key: Array) -> Array:
+        inputs, targets = batch
+        scores = model.apply(params, frozen, inputs, targets.links.shape[1], key)
+        return match_loss(scores, inputs, targets) / _PAIRS_PER_BATCH
+
+    def make_batch(examples: list[Example], shape: Shape) -> Any:
+        inputs = batcher.batch([(x.a, x.b) for x in examples], rows(shape), shape)
+        return inputs, stack_targets(examples, rows(shape), shape.chunks)
+
+    def epoch(rng: np.random.Generator) -> list[Callable[[], Any]]:
+        examples = curriculum.draw(rng)
+        shapes: list[Any] = [batcher.shape(x.a, x.b) for x in examples]
+        return [partial(make_batch, [examples[i] for i in own], shape) for shape, own in group_by_shape(shapes, rows, rng)]
+
+    frozen, trained = frozen_weights(start.spec, start.encoder), []
+    identity = (start.spec, start.vectors.settings, config.init and weights_digest(config.init), curriculum.identity)
+    for number in range(config.seeds):
+        plan = adam.Plan(config.epochs, config.learning_rate, config.seed + number)
+        checkpoints.append(cache_dir("checkpoints") / f"{fingerprint(identity, plan, code_fingerprint())}.npz")
+        params = start.members[number % len(start.members)] if start.members else jax.jit(model.init)(jax.random.key(plan.seed))
+        fitted = adam.fit(loss, params, frozen, epoch, plan._replace(checkpoint=checkpoints[-1]))
+        # Rounded as they will be stored, so that the saved model gives the reported figures.
+        trained.append(jax.tree.map(lambda leaf: leaf.astype(np.float16).astype(np.float32), fitted))
+    return trained
+
+
+def predictor(model: Aligner, alignment: str) -> Predictor:
+    def predict(pairs: Sequence[Pair]) -> list[list[Pair]]:
+        each = [model.member(i) for i in range(len(model.members))] if len(model.members) > 1 else []
+        return [one.predict(pairs, alignment) for one in (model, *each)]
+
+    return predict
+
+
+def fit_match(config: Config, dataset: Dataset) -> Fitted:
+    start = _starting_point(config)
+    material = gather(config, dataset, start)
+    if config.dev_only and not material.dev:
+        raise InputError("there are too few training pairs to set any aside for --dev_only")
+    started, checkpoints = time.perf_counter(), list[Path]()
+    decoding = start.decoding._replace(one_to_one=dataset.one_to_one)
+
+    def train(with_dev: bool) -> Aligner:
+        members = _train(config, start, material.curriculum(with_dev), checkpoints)
+        return Aligner(start.spec, members, start.vectors, start.encoder, decoding)
+
+    model = dev_model = train(with_dev=False)
+    decoding, training = calibrate(dev_model, [pair for pairs in material.dev.values() for pair in pairs])
+    dev_model.decoding = decoding
+    if config.refit and material.dev and not config.dev_only:
+        log.info("training again, with the development pairs too")
+        model = train(with_dev=True)
+    training |= {
+        "seconds": time.perf_counter() - started,
+        "parameters": sum(leaf.size for leaf in jax.tree.leaves(model.members[0])),
+    }
+    for path in checkpoints if runtime.is_writer() and not config.dev_only else ():
+        path.unlink(missing_ok=True)  # After --dev_only they stay, for the full run to start from.
+    final, held_out = (predictor(one, config.alignment) for one in (model, dev_model))
+    return Fitted(model, final, material.dev, held_out, training, seen=material.seen)

@@ -1,0 +1,141 @@
+"""What the matching head trains on: gold links, STS scores, stress pairs and a teacher's answers."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from vrnn_jax.aligner import Aligner, batcher_for
+from vrnn_jax.arrays.grids import SHAPES
+from vrnn_jax.config import Config
+from vrnn_jax.corpus import datasets
+from vrnn_jax.corpus.recombine import recombine
+from vrnn_jax.corpus.splits import PairIndex, drop_overlap, split_dev
+from vrnn_jax.corpus.stress.generate import generate
+from vrnn_jax.decode.grid import gold_grid
+from vrnn_jax.errors import InputError
+from vrnn_jax.experiment.prepare import with_syntax
+from vrnn_jax.files import fingerprint
+from vrnn_jax.loading import open_aligner, weights_digest
+from vrnn_jax.progress import Progress
+from vrnn_jax.text.words import is_punctuation
+from vrnn_jax.train.match_loss import Example
+from vrnn_jax.types import Pair
+
+# Each epoch has every gold pair, and this many others for each of them.
+_STRESS_PER_GOLD, _TAUGHT_PER_GOLD = 0.5, 2.0
+_STRESS_POOL, _TAUGHT_POOL_PER_GOLD = 12_000, 12
+_EXTRA_SHAPES = SHAPES[:3]  # Longer extra pairs are few, and not worth a compilation.
+
+log = logging.getLogger(__name__)
+
+
+class Curriculum(NamedTuple):
+    every_epoch: list[Example]
+    pools: list[tuple[list[Example], int]]  # With how many to draw.
+    identity: str
+
+    def draw(self, rng: np.random.Generator) -> list[Example]:
+        drawn = (pool[i] for pool, count in self.pools for i in rng.permutation(len(pool))[:count])
+        return [*self.every_epoch, *drawn]
+
+
+@dataclass
+class Material:
+    config: Config
+    student: Aligner
+    fit: list[Pair]
+    dev: dict[str, list[Pair]]
+    test: list[Pair]
+    scored_only: list[Pair] = field(default_factory=list)
+
+    @property
+    def seen(self) -> list[Pair]:
+        return [*self.fit, *self._dev_pairs, *self.scored_only]
+
+    @property
+    def _dev_pairs(self) -> list[Pair]:
+        return [pair for pairs in self.dev.values() for pair in pairs]
+
+    def curriculum(self, with_dev: bool) -> Curriculum:
+        gold = self.fit + (self._dev_pairs if with_dev else [])
+        if "sts" not in self.config.extra and not self.config.init:
+            gold = [p if p.similarity is not None else replace(p, similarity=implied_similarity(p)) for p in gold]
+        pools = [(self._stress, int(_STRESS_PER_GOLD * len(gold))), (self._taught, int(_TAUGHT_PER_GOLD * len(gold)))]
+        teacher = self.config.teacher and weights_digest(self.config.teacher)
+        identity = fingerprint(gold, self.scored_only, self.config.extra, teacher)
+        return Curriculum([_example(pair) for pair in gold + self.scored_only], pools, identity)
+
+    def short(self, pairs: Sequence[Pair], trees: bool = False) -> list[Pair]:
+        student = self.student
+        if trees or student.needs_trees:
+            pairs = with_syntax(pairs, student.encoder, chunks=False)
+        batcher = batcher_for(student.spec, student.encoder, student.vectors)
+        return [pair for pair in pairs if batcher.shape(pair.a, pair.b) in _EXTRA_SHAPES]
+
+    @cached_property
+    def _stress(self) -> list[Example]:
+        if "stress" not in self.config.extra:
+            return []
+        return [_example(pair) for pair in self.short(generate(_STRESS_POOL, np.random.default_rng(0)))]
+
+    @cached_property
+    def _taught(self) -> list[Example]:
+        if not self.config.teacher:
+            return []
+        teacher = open_aligner(self.config.teacher, self.config.encoder_dir)
+        count, rng = _TAUGHT_POOL_PER_GOLD * len(self.fit), np.random.default_rng(0)
+        made = recombine(self.fit + self.scored_only, count, teacher.vectors.table, rng)
+        pairs = self.short(drop_overlap(made, self.test + self._dev_pairs), teacher.needs_trees)
+        taught = []
+        with Progress("asking the teacher", len(pairs), "pairs") as progress:
+            for start in range(0, len(pairs), 1024):
+                block = pairs[start : start + 1024]
+                taught += [Example(p.a, p.b, x.grid) for p, x in zip(block, teacher.align_pairs(block), strict=True)]
+                progress.update(len(block))
+        return taught
+
+
+def _example(pair: Pair) -> Example:
+    return Example(pair.a, pair.b, gold_grid(pair), has_links=bool(pair.links))
+
+
+def implied_similarity(pair: Pair) -> float:
+    """For data without overall scores: the mean over words of their link's score."""
+    words = sum(not is_punctuation(token) for token in pair.a.tokens + pair.b.tokens)
+    total = sum((len(x.a) + len(x.b)) * (x.score or 0) for x in pair.links if x.aligned and x.type != "OPPO")
+    return min(5.0, total / max(words, 1))
+
+
+def gather(config: Config, dataset: datasets.Dataset, student: Aligner) -> Material:
+    train, test = dataset.train, [pair for pairs in dataset.test.values() for pair in pairs]
+    scored: list[Pair] = []
+    if "sts" in config.extra:
+        names = datasets.STS_TRAINING_YEARS
+        scored = drop_overlap([p for n in names for p in datasets.read_split(n, "train", config.data_dir)], test)
+        index = PairIndex(scored)
+        train = {name: [_with_similarity(pair, index) for pair in pairs] for name, pairs in train.items()}
+        scored = drop_overlap(scored, [pair for pairs in train.values() for pair in pairs])
+    splits = {name: split_dev(pairs) for name, pairs in train.items()}
+    batcher = batcher_for(student.spec, student.encoder, student.vectors)
+
+    def short_enough(pairs: list[Pair]) -> list[Pair]:
+        if long := [pair.id for pair in pairs if batcher.shape(pair.a, pair.b) is None]:
+            log.warning("not training on pairs with over %d tokens a side: id %s", SHAPES[-1].words, ", ".join(long))
+        return [pair for pair in pairs if pair.id not in long]
+
+    fit = [pair for kept, _ in splits.values() for pair in short_enough(kept)]
+    if not any(pair.similarity is not None or any(link.aligned for link in pair.links) for pair in fit):
+        raise InputError("the training pairs have no links to learn from")
+    dev = {name: kept for name, (_, held) in splits.items() if (kept := short_enough(held))}
+    material = Material(config, student, fit, dev, test)
+    material.scored_only = material.short(with_syntax(scored, student.encoder, chunks=True))
+    return material
+
+
+def _with_similarity(pair: Pair, scored: PairIndex) -> Pair:
+    twin = scored.find(pair)
+    return replace(pair, similarity=twin.similarity) if twin else pair

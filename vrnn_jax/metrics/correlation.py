@@ -1,0 +1,15 @@
+"""Pearson's and Spearman's correlations, for sentence-level similarity."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+
+def correlations(gold: Sequence[float | None], system: Sequence[float | None]) -> dict[str, float | None]:
+    """None where a side is constant, since they are undefined there."""
+    from scipy import stats
+
+    x, y = np.array(gold, float), np.array(system, float)
+    if not (np.ptp(x) and np.ptp(y)):
+        return {"pearson": None, "spearman": None}
+    return {"pearson": float(stats.pearsonr(x, y)[0]), "spearman": float(stats.spearmanr(x, y)[0])}

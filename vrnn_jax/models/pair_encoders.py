@@ -1,0 +1,107 @@
+"""Encoders for the matching head. `apply(params, frozen, batch, key)` gives a list of views.
+
+A view is [pair, side, word, ·] states in sentence context. Both sides are treated alike.
+"""
+
+import jax
+import jax.numpy as jnp
+from jax import Array
+
+from vrnn_jax.arrays.forest import Forest
+from vrnn_jax.arrays.grids import PADDING, GridBatch
+from vrnn_jax.models.zoo import Model, recurrent_encoder
+from vrnn_jax.nn import transformer
+from vrnn_jax.nn.layers import MASKED, Params, dropout, split_key, standardize
+from vrnn_jax.text.encoder_files import WIDTH
+
+# The lower layers read each sentence alone, as MiniLM was trained to. The upper ones are adapted,
+# and learn for each attention head how much to look across, and how much at equal pieces there.
+_SEPARATE_LAYERS = 3
+_BIAS_SCALE = 10.0  # Adam's steps are of one size, and these few weights have far to go.
+
+
+def minilm_encoder(rank: int) -> Model:
+    adapted = [f"layer{n + 1}" for n in range(_SEPARATE_LAYERS, transformer.LAYERS)] if rank else []
+
+    def init(key: Array) -> Params:
+        return {
+            name: {
+                "adapters": transformer.adapters_init(jax.random.fold_in(key, n), WIDTH, rank),
+                "across": jnp.full(transformer.HEADS, -2 / _BIAS_SCALE),
+                "equal": jnp.zeros(transformer.HEADS),
+            }
+            for n, name in enumerate(adapted)
+        }
+
+    def apply(params: Params, frozen: Params, batch: GridBatch, key: Array | None) -> list[Array]:
+        assert batch.pieces is not None
+        ids, positions, sides, owners = batch.pieces
+        across = (sides[:, :, None] != sides[:, None])[:, None]
+        equal = across & (ids[:, :, None] == ids[:, None])[:, None]
+        padding = MASKED * (sides == PADDING)[:, None, None]
+        states = [transformer.embed(frozen["embedding"], ids, positions)]
+        for n, layer_key in enumerate(split_key(key, transformer.LAYERS)):
+            name, x = f"layer{n + 1}", states[-1]
+            if name in adapted:
+                own = params[name]
+                bias = _BIAS_SCALE * (own["across"][:, None, None] * across + own["equal"][:, None, None] * equal)
+                x = dropout(layer_key, x, 0.05, shared=(1,))
+                states.append(transformer.layer(frozen[name], own.get("adapters", {}), x, bias + padding))
+            else:
+                states.append(transformer.layer(frozen[name], {}, x, MASKED * across + padding))
+        rows, _, words = batch.chunks.shape
+        pooling = jax.nn.one_hot(owners, 2 * words, axis=1)
+        pooling /= jnp.maximum(pooling.sum(2, keepdims=True), 1)
+        return [(pooling @ states[n]).reshape(rows, 2, words, WIDTH) for n in (_SEPARATE_LAYERS, -1)]
+
+    return Model(init, apply)
+
+
+def merged(params: Params, frozen: Params) -> tuple[Params, Params]:
+    """The same function with no adapters left to apply."""
+    layers = params.get("encoder", {}) if frozen else {}
+    if not layers:
+        return params, frozen
+    weights = {name: transformer.merge_adapters(frozen[name], own["adapters"]) for name, own in layers.items()}
+    biases = {name: {k: v for k, v in own.items() if k != "adapters"} for name, own in layers.items()}
+    return params | {"encoder": biases}, frozen | weights
+
+
+def recurrent_pair_encoder(arch: str, cell: str, emb: int, hidden: int) -> Model:
+    """The architecture's own encoder, and a second one that reads from right to left."""
+    encoder = recurrent_encoder(arch, cell, emb, hidden)
+
+    def init(key: Array) -> Params:
+        forward, backward = jax.random.split(key)
+        return {"forward": encoder.init(forward), "backward": encoder.init(backward)}
+
+    def apply(params: Params, _: Params, batch: GridBatch, key: Array | None) -> list[Array]:
+        rows, _, words = batch.chunks.shape
+        vectors = dropout(key, 0.5 * standardize(batch.vectors), 0.2, shared=(1, 2))
+        table = vectors.reshape(-1, emb)
+        numbers = jnp.arange(2 * rows * words).reshape(-1, words).T  # One lane a sentence.
+        real = (batch.chunks != PADDING).reshape(-1, words).T
+        after = jnp.roll(real, -1, 0)
+        backward = encoder.apply(params["backward"], table, Forest(numbers[::-1], None, continues=after[::-1]))
+        if batch.levels is None:
+            forward = encoder.apply(params["forward"], table, Forest(numbers, None, continues=real))
+        else:
+            forest, slots = _sentence_forest(batch, numbers, real)
+            forward = encoder.apply(params["forward"], table, forest).reshape(-1, hidden)[slots]
+        states = jnp.concatenate([forward, backward[::-1]], -1)
+        return [states.swapaxes(0, 1).reshape(rows, 2, words, -1)]
+
+    return Model(init, apply)
+
+
+def _sentence_forest(batch: GridBatch, numbers: Array, real: Array) -> tuple[Forest, Array]:
+    """The trees, and the slot of each [word, sentence]."""
+    words, lanes = numbers.shape
+    levels, parent_levels = (x.reshape(lanes, words).T for x in (batch.levels, batch.parent_levels))
+    slots = jnp.where(real, levels, jnp.arange(words)[:, None]) * lanes + jnp.arange(lanes)
+    parents = jnp.where(parent_levels == PADDING, words * lanes, parent_levels * lanes + jnp.arange(lanes))
+
+    def by_slot(values: Array) -> Array:
+        return jnp.zeros(words * lanes, jnp.int32).at[slots].set(values).reshape(words, lanes)
+
+    return Forest(by_slot(numbers), None, by_slot(parents)), slots

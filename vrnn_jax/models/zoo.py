@@ -1,0 +1,68 @@
+"""The zoo's index, and the recurrent encoder that all its recurrent entries share."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import jax
+from jax import Array
+
+from vrnn_jax.arrays.forest import Forest
+from vrnn_jax.errors import ConfigError
+from vrnn_jax.nn.cells import CELLS, Cell
+from vrnn_jax.nn.fold import fold
+from vrnn_jax.nn.layers import Params, matmul
+
+
+class Model(NamedTuple):
+    """`init(key)` gives a parameter pytree, and `apply(params, ...)` is a pure function of it."""
+
+    init: Callable[..., Params]
+    apply: Callable[..., Any]
+
+
+class Architecture(NamedTuple):
+    layers: int
+    tree: bool
+
+
+ARCHITECTURES = {
+    "h1_lin": Architecture(layers=1, tree=False),
+    "h1_tree": Architecture(layers=1, tree=True),
+    "h2_lin": Architecture(layers=2, tree=False),
+    "h2_tree": Architecture(layers=2, tree=True),
+}
+
+
+def registered(setting: str) -> tuple[str, ...]:
+    return (*ARCHITECTURES, "minilm") if setting == "arch" else tuple(CELLS)
+
+
+def register(name: str, entry: Cell | Architecture) -> None:
+    """Makes `name` a value of Config's `cell` or `arch` in this process."""
+    table: dict[str, Any] = CELLS if isinstance(entry, Cell) else ARCHITECTURES
+    if name in table or name == "minilm":
+        raise ConfigError(f"{name} is in the zoo already; choose another name")
+    table[name] = entry
+
+
+def needs_trees(arch: str) -> bool:
+    return arch != "minilm" and ARCHITECTURES[arch].tree
+
+
+def recurrent_encoder(arch: str, cell_name: str, emb: int, hidden: int) -> Model:
+    """`apply(params, table, forest)` gives the top layer's state at every node."""
+    cell, layers = CELLS[cell_name], ARCHITECTURES[arch].layers
+
+    def init(key: Array) -> Params:
+        keys = jax.random.split(key, layers)
+        return {f"layer{n + 1}": cell.init(keys[n], hidden if n else emb, hidden) for n in range(layers)}
+
+    def apply(params: Params, table: Array, forest: Forest) -> Array:
+        first = params["layer1"]
+        Ux = (table @ first["U"]).at[forest.words].get(mode="promise_in_bounds")  # Once a word.
+        h = fold(cell, first, Ux, forest)
+        for n in range(2, layers + 1):  # H_i = tanh(U2 h_i + sum_j W2 H_j)
+            h = fold(cell, params[f"layer{n}"], matmul(h, params[f"layer{n}"]["U"]), forest)
+        return h
+
+    return Model(init, apply)

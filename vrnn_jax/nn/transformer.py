@@ -1,0 +1,57 @@
+"""MiniLM's forward pass (a BERT encoder), with low-rank adapters."""
+
+import jax
+import jax.numpy as jnp
+from jax import Array
+
+from vrnn_jax.nn.layers import Params, dense, glorot, matmul, standardize
+
+LAYERS, HEADS = 6, 12
+_EPSILON = 1e-12
+_MATRICES = ("query_key_value", "attention_out", "expand", "contract")
+_ADAPTER_SCALE = 0.5
+
+
+def _layer_norm(p: Params, x: Array) -> Array:
+    return standardize(x, _EPSILON) * p["w"] + p["b"]
+
+
+def embed(weights: Params, pieces: Array, positions: Array) -> Array:
+    return _layer_norm(weights["norm"], weights["pieces"][pieces] + weights["positions"][positions])
+
+
+@jax.jit  # Traced once for all the layers.
+def layer(weights: Params, adapters: Params, x: Array, bias: Array) -> Array:
+    """[row, piece, width] states; `bias` is added to the [row, head, piece, piece] attention."""
+
+    def linear(name: str, inputs: Array) -> Array:
+        outputs = dense(weights[name], inputs)
+        if name in adapters:
+            outputs += matmul(matmul(inputs, adapters[name]["down"]) * _ADAPTER_SCALE, adapters[name]["up"])
+        return outputs
+
+    rows, length, width = x.shape
+    q, k, v = linear("query_key_value", x).reshape(rows, length, 3, HEADS, -1).transpose(2, 0, 3, 1, 4)
+    attention = jax.nn.softmax(q @ k.swapaxes(-1, -2) / (width // HEADS) ** 0.5 + bias)
+    attended = (attention @ v).swapaxes(1, 2).reshape(x.shape)
+    x = _layer_norm(weights["attention_norm"], x + linear("attention_out", attended))
+    expanded = linear("expand", x)
+    gelu = 0.5 * expanded * (1 + jax.lax.erf(expanded * 0.5**0.5))
+    return _layer_norm(weights["output_norm"], x + linear("contract", gelu))
+
+
+def adapters_init(key: Array, width: int, rank: int) -> Params:
+    sizes = ((width, 3 * width), (width, width), (width, 4 * width), (4 * width, width))
+    keys = jax.random.split(key, len(sizes))
+    return {
+        name: {"down": 0.5 * glorot(k, n_in, rank), "up": jnp.zeros((rank, n_out))}
+        for name, k, (n_in, n_out) in zip(_MATRICES, keys, sizes, strict=True)
+    }
+
+
+def merge_adapters(weights: Params, adapters: Params) -> Params:
+    """A layer's weights with its adapters added in, so that prediction pays nothing for them."""
+    return weights | {
+        name: weights[name] | {"w": weights[name]["w"] + _ADAPTER_SCALE * a["down"] @ a["up"]}
+        for name, a in adapters.items()
+    }

@@ -1,0 +1,109 @@
+"""Word vectors: a PCA of MiniLM's word embeddings, or the user's own file."""
+
+import logging
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from vrnn_jax.errors import ConfigError, InputError, ModelError
+from vrnn_jax.files import sha256
+from vrnn_jax.text.encoder_files import WIDTH, EncoderFiles, open_encoder
+from vrnn_jax.text.vector_files import read_vectors, vector_size
+from vrnn_jax.text.words import lexicon
+
+_FIRST_REAL_PIECE = 999  # Before it come special and unused pieces.
+_SPREAD = 0.5  # Root mean square of a component, near that of GloVe's and Turian's vectors.
+_UNKNOWN_ROWS = ("*UNKNOWN*", "<unk>")
+
+log = logging.getLogger(__name__)
+
+
+class PcaVectors:
+    """A word takes the mean of its pieces. At full size there is nothing to project."""
+
+    def __init__(self, encoder: EncoderFiles, arrays: dict[str, np.ndarray]):
+        self._lookup, self.arrays = lexicon(encoder), arrays
+        self.size = arrays["projection"].shape[1] if "projection" in arrays else WIDTH
+        self.settings: dict[str, Any] = {"source": "minilm"}
+
+    @classmethod
+    def fit(cls, encoder: EncoderFiles, size: int) -> "PcaVectors":
+        embeddings = encoder.embeddings[_FIRST_REAL_PIECE:].astype(np.float64)
+        mean = embeddings.mean(0)
+        if size == WIDTH:
+            return cls(encoder, {"mean": mean.astype(np.float32)})
+        variances, axes = np.linalg.eigh(np.cov(embeddings, rowvar=False))
+        variances, axes = variances[::-1][:size], axes[:, ::-1][:, :size]
+        axes = axes * np.sign(axes[np.abs(axes).argmax(0), range(size)])  # LAPACK's signs vary.
+        projection = axes * _SPREAD / np.sqrt(variances.mean())
+        return cls(encoder, {"mean": mean.astype(np.float32), "projection": projection.astype(np.float32)})
+
+    def table(self, words: Sequence[str]) -> np.ndarray:
+        centred = np.array([self._lookup(word).vector for word in words]) - self.arrays["mean"]
+        if self.size == WIDTH:
+            return centred
+        # In double precision, a row does not depend on how many others there are.
+        return (centred.astype(np.float64) @ self.arrays["projection"]).astype(np.float32)
+
+
+class FileVectors:
+    """Looks for a word as written, then in lower case, then for the file's unknown-word row."""
+
+    def __init__(self, path: str):
+        self.size = vector_size(path)
+        self.settings: dict[str, Any] = {
+            "source": "file", "path": str(Path(path).resolve()), "sha256": sha256(path),
+        }  # fmt: skip
+        self.arrays: dict[str, np.ndarray] = {}
+        self._path, self._lock = path, threading.Lock()
+        self._known: dict[str, np.ndarray] = {}
+
+    def table(self, words: Sequence[str]) -> np.ndarray:
+        with self._lock:
+            if missing := set(words) - self._known.keys():
+                self._read(missing)
+        return np.array([self._known[word] for word in words])
+
+    def _read(self, words: set[str]) -> None:
+        forms = {word: (word, word.lower(), word.lower().rstrip(".,")) for word in words}
+        found, _ = read_vectors(self._path, {*_UNKNOWN_ROWS, *(f for fs in forms.values() for f in fs)})
+        known = sum(any(form in found for form in forms[word]) for word in words)
+        if not self._known:
+            if not known:
+                raise InputError(f"{self._path} has a vector for none of the {len(words)} words")
+            level = logging.WARNING if 2 * known < len(words) else logging.INFO
+            log.log(level, "%s has %d of the %d words", self._path, known, len(words))
+        for word in words:
+            rows = (found[form] for form in (*forms[word], *_UNKNOWN_ROWS) if form in found)
+            self._known[word] = next(rows, np.zeros(self.size, np.float32))
+
+
+Vectors = PcaVectors | FileVectors
+
+
+def new_vectors(size: int | None, path: str | None, encoder_dir: str | None) -> Vectors:
+    if path is None:
+        return PcaVectors.fit(open_encoder(encoder_dir), size or WIDTH)
+    vectors = FileVectors(path)
+    if size not in (None, vectors.size):
+        raise ConfigError(f"--emb={size}, but the vectors in {path} have size {vectors.size}")
+    return vectors
+
+
+def saved_vectors(
+    settings: dict[str, Any], arrays: dict[str, np.ndarray], path: str | None, encoder_dir: str | None
+) -> Vectors:
+    """The vectors that a saved model was trained with. `path` says where its file is now."""
+    if settings["source"] == "minilm":
+        return PcaVectors(open_encoder(encoder_dir), arrays)
+    path = path or settings["path"]
+    vectors = FileVectors(path) if Path(path).is_file() else None
+    if vectors is None or vectors.settings["sha256"] != settings["sha256"]:
+        raise ModelError(
+            f"this model was trained with word vectors that are no longer at {path}. "
+            f"Pass the file with SHA-256 {settings['sha256']} as `vectors`."
+        )
+    return vectors

@@ -1,0 +1,109 @@
+"""Full-batch L-BFGS for an ensemble, in compiled blocks of iterations. Only this file uses jaxopt."""
+
+import logging
+import warnings
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+from jax.sharding import Mesh, PartitionSpec
+
+from vrnn_jax import runtime
+from vrnn_jax.errors import TrainingError
+from vrnn_jax.progress import Progress
+from vrnn_jax.train.objective import Objective, Slices
+
+with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+    import jaxopt
+
+BLOCK = 10
+_CONVERGED = 1e-3  # Below this gradient norm, float32 can't show a line search any descent.
+
+log = logging.getLogger(__name__)
+
+
+class Step(NamedTuple):
+    """[member, iteration, ...]"""
+
+    theta: Any
+    loss: Any
+    gradient_norm: Any
+    failed: Any
+
+
+class Solution(NamedTuple):
+    theta: np.ndarray  # [member, parameter]
+    losses: np.ndarray  # [member, iteration]
+    path: np.ndarray | None  # [member, iteration, parameter]
+
+
+@cache
+def compiled(objective: Objective, mesh: Mesh) -> tuple[Callable[..., Any], Callable[..., Any]]:
+    """`start(seeds, *data)` and `block(state, count, *data)`; data is (table, slices, l2)."""
+    solver = jaxopt.LBFGS(
+        objective.value_and_grad, value_and_grad=True, implicit_diff=False, unroll=False, max_stepsize=1e3
+    )
+
+    def start(seed: Array, *data: Any) -> Any:
+        theta = objective.init(seed)
+        return theta, solver.init_state(theta, *data)._replace(stepsize=jnp.ones(()))
+
+    def block(state: Any, count: Array, *data: Any) -> tuple[Any, Step]:
+        def iterate(i: Array, carry: Any) -> Any:
+            old, steps = carry
+            # Quasi-Newton steps are scaled already, so every search starts at 1.
+            new = tuple(solver.update(old[0], old[1]._replace(stepsize=jnp.float32(1 / solver.increase_factor)), *data))
+            converged = old[1].error < _CONVERGED
+            theta, inner = jax.tree.map(lambda a, b: jnp.where(converged, a, b), old, new)
+            step = Step(theta, inner.value, inner.error, inner.failed_linesearch & (inner.error >= _CONVERGED))
+            return (theta, inner), jax.tree.map(lambda all_, one: all_.at[i].set(one), steps, step)
+
+        steps = Step(jnp.zeros((BLOCK, len(state[0]))), jnp.zeros(BLOCK), jnp.zeros(BLOCK), jnp.zeros(BLOCK, bool))
+        return jax.lax.fori_loop(0, count, iterate, (state, steps))
+
+    def for_all_members(function: Callable[..., Any], n_shared: int) -> Callable[..., Any]:
+        mapped = runtime.exact(jax.vmap(function, (0, *[None] * (n_shared + 3))))
+        if mesh.size == 1:
+            return jax.jit(mapped)
+        members, everywhere = PartitionSpec(runtime.SEEDS), PartitionSpec()
+        specs = (members, *[everywhere] * (n_shared + 1), PartitionSpec(runtime.DATA), everywhere)
+        return jax.jit(jax.shard_map(mapped, mesh=mesh, in_specs=specs, out_specs=members, check_vma=False))
+
+    return for_all_members(start, 0), for_all_members(block, 1)
+
+
+def minimise(
+    objective: Objective, mesh: Mesh, seeds: Sequence[int], table: np.ndarray, slices: Slices,
+    l2: float, iterations: int, keep_path: bool = False,
+) -> Solution:  # fmt: skip
+    start, block = compiled(objective, mesh)
+    data = (runtime.put(table, mesh), runtime.put(slices, mesh, runtime.DATA), np.float32(l2))
+    losses, path = [], []
+    with Progress("L-BFGS", iterations, "iterations") as progress:
+        state = start(runtime.put(np.array(seeds, np.uint32), mesh, runtime.SEEDS), *data)
+        for done in range(0, iterations, BLOCK):
+            count = min(BLOCK, iterations - done)
+            state, on_device = block(state, np.int32(count), *data)
+            steps = Step(*(values[:, :count] for values in runtime.fetch(on_device)))
+            _check(steps, seeds, done)
+            losses.append(steps.loss)
+            path += [steps.theta] * keep_path
+            progress.update(count, f"loss {steps.loss[:, -1].mean():.4f}")
+            log.debug("iteration %d: loss %.4f", done + count, steps.loss[:, -1].mean())
+    return Solution(steps.theta[:, -1], np.concatenate(losses, 1), np.concatenate(path, 1) if path else None)
+
+
+def _check(steps: Step, seeds: Sequence[int], done: int) -> None:
+    """To jaxopt a NaN looks like convergence, and a failed search is no reason to stop."""
+    finite = np.isfinite(steps.loss) & np.isfinite(steps.gradient_norm)
+    for problem, where in (("the loss became NaN or infinite", ~finite), ("the line search failed", steps.failed)):
+        if where.any():
+            member, iteration = np.argwhere(where)[0]
+            raise TrainingError(
+                f"{problem} at iteration {done + iteration + 1} of seed {seeds[member]}, so there is "
+                "no result. Check the word vectors' scale, or try another --l2 or a lower --maxiter."
+            )
