@@ -23,7 +23,7 @@ from vrnn_jax.loading import open_aligner, weights_digest
 from vrnn_jax.progress import Progress
 from vrnn_jax.text.words import is_punctuation
 from vrnn_jax.train.match_loss import Example
-from vrnn_jax.types import Pair
+from vrnn_jax.types import Pair, Sentence, spans_from_starts
 
 # Each epoch has every gold pair, and this many others for each of them.
 _STRESS_PER_GOLD, _TAUGHT_PER_GOLD = 0.5, 2.0
@@ -80,7 +80,10 @@ class Material:
     def _stress(self) -> list[Example]:
         if "stress" not in self.config.extra:
             return []
-        return [_example(pair) for pair in self.short(generate(_STRESS_POOL, np.random.default_rng(0)))]
+        made = generate(_STRESS_POOL)
+        chunked = with_syntax(made, self.student.encoder, chunks=True)
+        finer = (replace(p, a=_finer(p.a, q.a), b=_finer(p.b, q.b)) for p, q in zip(made, chunked, strict=True))
+        return [_example(pair) for pair in self.short(list(finer))]
 
     @cached_property
     def _taught(self) -> list[Example]:
@@ -97,6 +100,12 @@ class Material:
                 taught += [Example(p.a, p.b, x.grid) for p, x in zip(block, teacher.align_pairs(block), strict=True)]
                 progress.update(len(block))
         return taught
+
+
+def _finer(labelled: Sentence, chunked: Sentence) -> Sentence:
+    """Split as the chunker would too, since that is how such text will arrive."""
+    starts = (start for start, _ in labelled.chunks + chunked.chunks)
+    return replace(chunked, chunks=spans_from_starts(starts, len(chunked.tokens)))
 
 
 def _example(pair: Pair) -> Example:
