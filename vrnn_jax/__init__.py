@@ -1,0 +1,42 @@
+"""Interpretable semantic textual similarity: which phrases match, how, and how strongly."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from vrnn_jax.errors import VrnnError
+from vrnn_jax.version import __version__
+
+if TYPE_CHECKING:
+    from vrnn_jax.api import explain, load, run_experiment, to_html
+    from vrnn_jax.config import Config
+    from vrnn_jax.experiment.run import Run
+    from vrnn_jax.explanation import Explanation
+    from vrnn_jax.models.zoo import Architecture, register
+    from vrnn_jax.nn.cells import Cell
+    from vrnn_jax.pipeline import Model
+
+__all__ = [
+    "Architecture", "Cell", "Config", "Explanation", "Model", "Run", "VrnnError", "__version__",
+    "explain", "load", "register", "run_experiment", "to_html",
+]  # fmt: skip
+
+# Imported on first use, so that `import vrnn_jax` does not wait for JAX.
+_HOMES = {
+    **dict.fromkeys(("explain", "load", "run_experiment", "to_html"), "api"),
+    **dict.fromkeys(("Architecture", "register"), "models.zoo"),
+    "Cell": "nn.cells",
+    "Config": "config",
+    "Explanation": "explanation",
+    "Model": "pipeline",
+    "Run": "experiment.run",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'vrnn_jax' has no attribute {name!r}")
+    return getattr(import_module(f"vrnn_jax.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -6,8 +6,9 @@ import json
 import os
 import re
 import shutil
+import sys
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -133,3 +134,23 @@ def write_text(path: PathLike, text: str) -> None:
 
 def write_json(path: PathLike, value: Any) -> None:
     write_text(path, json.dumps(value, indent=1, allow_nan=False) + "\n")
+
+
+@contextmanager
+def output_stream(path: str | None, inputs: Iterable[str | None] = ()) -> Iterator[IO[str]]:
+    """Standard output, or a UTF-8 file that appears when complete and never replaces an input."""
+    if path is None or path == "-":
+        yield sys.stdout
+        return
+    if any(_same_file(name, path) for name in inputs if name):
+        raise InputError(f"--output={path} is the input file; choose another name")
+    with atomic_path(path) as partial, partial.open("w", encoding="utf-8", errors="replace", newline="") as stream:
+        yield stream
+
+
+def _same_file(source: str, target: str) -> bool:
+    try:
+        read = os.fstat(sys.stdin.fileno()) if source == "-" else os.stat(source)
+        return os.path.isfile(target) and os.path.samestat(read, os.stat(target))
+    except (OSError, ValueError):
+        return False

@@ -20,6 +20,7 @@ from vrnn_jax.files import cache_dir, fingerprint
 from vrnn_jax.metrics.syntax import attachment, chunk_f1
 from vrnn_jax.models import syntax
 from vrnn_jax.nn.layers import Params
+from vrnn_jax.store.saved import Saved
 from vrnn_jax.syntax import Parser
 from vrnn_jax.text.encoder_files import EncoderFiles
 from vrnn_jax.text.words import lexicon
@@ -103,11 +104,14 @@ def chunked_sentences(data_dir: str | None) -> tuple[list[Sentence], dict[str, l
     return fit, dev
 
 
-def train_syntax(data_dir: str | None, encoder: EncoderFiles, plan: adam.Plan) -> Params:
+def train_syntax(data_dir: str | None, encoder: EncoderFiles, plan: adam.Plan) -> Saved:
     chunked = [from_chunks(sentence) for sentence in chunked_sentences(data_dir)[0]]
     examples = from_treebank(_treebank("train", data_dir)) + chunked * _CHUNKED_REPEATS
-    name = fingerprint(examples, plan, code_fingerprint())
-    return fit_syntax(examples, encoder, plan._replace(checkpoint=cache_dir("checkpoints") / f"{name}.npz"))
+    checkpoint = cache_dir("checkpoints") / f"{fingerprint(examples, plan, code_fingerprint())}.npz"
+    params = fit_syntax(examples, encoder, plan._replace(checkpoint=checkpoint))
+    checkpoint.unlink(missing_ok=True)
+    settings = {"epochs": plan.epochs, "learning_rate": plan.learning_rate, "seed": plan.seed}
+    return Saved("syntax", settings, jax.tree.map(lambda leaf: leaf.astype(np.float16), params))
 
 
 def score_syntax(parser: Parser, split: str, data_dir: str | None) -> dict[str, float]:

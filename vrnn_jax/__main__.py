@@ -1,0 +1,3 @@
+from vrnn_jax.cli.main import run
+
+run()

@@ -1,0 +1,55 @@
+"""Usage: vrnn-jax compare GOLD.wa A B [FLAGS]
+
+A and B are .wa files or run folders. Tests the difference by approximate randomisation over
+sentence pairs, with a bootstrap interval. Ensembles are compared by their members, and
+resampled over seeds as well as pairs.
+"""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from vrnn_jax.cli.flags import Flags
+from vrnn_jax.cli.score import read_system
+from vrnn_jax.corpus.wa import read_labelled, read_wa
+from vrnn_jax.errors import ConfigError, InputError
+from vrnn_jax.metrics.f1 import MEASURES, statistics
+from vrnn_jax.metrics.significance import RESAMPLES, compare, stack_statistics
+from vrnn_jax.render.results import MEASURE_NAMES, align_columns
+from vrnn_jax.types import Pair
+
+
+def _answer_files(path: Path, gold: Sequence[Pair]) -> list[Path]:
+    """A file itself; of a run, each member's predictions for the gold file's sentences."""
+    if not path.is_dir():
+        return [path]
+    wanted = {(pair.id, pair.a.tokens) for pair in gold}
+    for file in sorted(path.glob("predictions/*.wa")):
+        if 2 * sum((pair.id, pair.a.tokens) in wanted for pair in read_wa(file)) > len(wanted):
+            return sorted(path.glob(f"predictions/seed*/{file.name}")) or [file]
+    raise InputError(f"{path}/predictions has no .wa file for the gold file's sentences")
+
+
+def main(argv: Sequence[str]) -> None:
+    flags = Flags(__doc__)
+    flags.add_scoring()
+    flags.add("resamples", int, RESAMPLES, "Draws for the test and for the interval.")
+    flags.add("seed", int, 0, "Seed of the draws.")
+    gold_path, *paths = flags.parse(argv, (3,))
+    if flags.resamples < 1 or flags.seed < 0:
+        raise ConfigError("--resamples must be 1 or more, and --seed 0 or more")
+    gold = read_labelled(gold_path)
+    a, b = (_answer_files(Path(path), gold) for path in paths)
+    rows = [statistics(gold, read_system(file, gold), flags.rule) for file in a + b]
+    stacked = stack_statistics(rows, len({pair.id for pair in gold}))
+    result = compare(stacked[: len(a)], stacked[len(a) :], flags.resamples, flags.seed)
+    figures = {name: {k: v[i].tolist() for k, v in result._asdict().items()} for i, name in enumerate(MEASURES)}
+    if flags.format == "json":
+        print(json.dumps({"rule": flags.rule, "seeds": {"a": len(a), "b": len(b)}, **figures}))
+        return
+    table = [["", "A", "B", "A - B", "95% interval", "p"]]
+    for name, own in figures.items():
+        numbers = (f"{own['a']:.4f}", f"{own['b']:.4f}", f"{own['a'] - own['b']:+.4f}")
+        table.append([f"F1 {MEASURE_NAMES[name]}", *numbers, "[{:+.4f}, {:+.4f}]".format(*own["interval"]), f"{own['p_value']:.4f}"])
+    seeds = f"; means of {len(a)} and {len(b)} seeds" if len(a + b) > 2 else ""
+    print(f"{flags.rule} rule; {len(gold)} pairs; {flags.resamples} resamples{seeds}", *align_columns(table), sep="\n")

@@ -1,0 +1,78 @@
+"""What the commands share: absl flags parsed into a namespace of their own."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from absl import flags
+
+from vrnn_jax.config import DEVICES
+from vrnn_jax.errors import ConfigError
+from vrnn_jax.metrics.f1 import RULES
+
+_DEFINERS: dict[type, Any] = {
+    str: flags.DEFINE_string, int: flags.DEFINE_integer, float: flags.DEFINE_float, bool: flags.DEFINE_boolean,
+}  # fmt: skip
+
+
+class Flags:
+    def __init__(self, usage: str):
+        self._usage, self._values = usage.strip(), flags.FlagValues()
+        self._values.set_gnu_getopt()
+        self._help: list[tuple[str, str]] = []
+
+    def add(self, name: str, kind: type, default: Any, text: str, choices: Sequence[Any] = ()) -> None:
+        if choices and kind is str:
+            flags.DEFINE_enum(name, default, list(choices), text, self._values, module_name=__name__)
+        else:
+            _DEFINERS[kind](name, default, text, flag_values=self._values, module_name=__name__)
+        shown = f"--[no]{name}" if kind is bool else f"--{name}={'|'.join(map(str, choices)) or kind.__name__.upper()}"
+        self._help.append((shown, text + (f" Default: {default}." if default not in (None, False) else "")))
+
+    def add_scoring(self) -> None:
+        self.add("rule", str, "strict", "Which of the organisers' scripts to follow.", RULES)
+        self.add("format", str, "text", "Output format.", ("text", "json"))
+
+    def add_folders(self, data: bool = True) -> None:
+        if data:
+            self.add("data_dir", str, None, "Folder of the corpora; default VRNN_DATA_DIR, else download.")
+        self.add("encoder_dir", str, None, "Folder with MiniLM's files, in place of the hub.")
+
+    def add_cluster(self, device: bool = True) -> None:
+        if device:
+            self.add("device", str, "auto", "Kind of device; it is an error if there is none.", DEVICES)
+        self.add("coordinator", str, None, "HOST:PORT of process 0, or auto on Slurm and TPU pods.")
+        self.add("num_processes", int, None, "Processes in the job.")
+        self.add("process_id", int, None, "This process's number, from 0.")
+
+    def join_cluster(self) -> None:
+        count, index = self.num_processes, self.process_id
+        explicit = self.coordinator not in (None, "auto")
+        if explicit != (count is not None) or explicit != (index is not None):
+            raise ConfigError("--coordinator=HOST:PORT, --num_processes and --process_id go together")
+        if explicit and not 0 <= index < count:
+            raise ConfigError(f"--process_id={index} must be from 0 to {count - 1}")
+        if self.coordinator:
+            from vrnn_jax import runtime
+
+            runtime.join_processes(self.coordinator, count, index)
+
+    def parse(self, argv: Sequence[str], positional: Sequence[int] = (0,)) -> list[str]:
+        """The arguments that are not flags. `positional` says how many there may be."""
+        before_texts = argv[: argv.index("--")] if "--" in argv else argv
+        if {"--help", "-h", "--helpfull"} & set(before_texts):
+            lines = (f"  {shown}\n      {text}" for shown, text in self._help)
+            print(self._usage, "", *lines, "  --flagfile=FILE\n      Read flags from a file, one a line.", sep="\n")
+            raise SystemExit(0)
+        try:
+            rest = self._values(["vrnn-jax", *argv])[1:]
+        except (flags.Error, UnicodeDecodeError) as error:
+            raise ConfigError(f"{error}. See --help; put -- before a text that starts with a dash.") from None
+        if len(rest) not in positional:
+            raise ConfigError(f"got {len(rest)} arguments that are not flags. {self._usage.splitlines()[0]}")
+        return rest
+
+    def given(self, name: str) -> bool:
+        return bool(self._values[name].present)
+
+    def __getattr__(self, name: str) -> Any:
+        return self._values[name].value

@@ -1,0 +1,97 @@
+"""Picks the command, and turns errors into short messages."""
+
+import importlib
+import io
+import logging
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from vrnn_jax import progress
+from vrnn_jax.errors import ConfigError, VrnnError
+from vrnn_jax.render.plain import printable
+from vrnn_jax.version import __version__
+
+COMMANDS = {
+    "explain": "say which phrases of two texts match, how, and how strongly",
+    "train": "train a model, score it beside the baselines, and save it",
+    "score": "score a .wa file against a gold one",
+    "compare": "test whether two .wa files or runs differ",
+    "evaluate": "score a saved aligner on every benchmark",
+    "reproduce": "rebuild the paper's tables and figure",
+    "parse": "give sentences dependency trees and chunks",
+    "train-syntax": "rebuild the parser and chunker",
+    "data": "fetch or verify the corpora",
+}
+_BROKEN_PIPE, _INTERRUPTED = 141, 130
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        label = f"{record.levelname.lower()}: " if record.levelno >= logging.WARNING else ""
+        clear_bar = "\r\x1b[K" if sys.stderr.isatty() else ""
+        print(clear_bar + label + "\n".join(map(printable, record.getMessage().split("\n"))), file=sys.stderr)
+
+
+def _usage() -> str:
+    lines = (f"  {name:<13}{text}" for name, text in COMMANDS.items())
+    return "\n".join(["Usage: vrnn-jax COMMAND [FLAGS]", "", *lines, "", "Each command takes --help."])
+
+
+def _dispatch(argv: Sequence[str]) -> int:
+    if not argv:
+        print(_usage(), file=sys.stderr)
+        return 2
+    if argv[0] in ("--help", "-h", "help", "--version"):
+        print(f"vrnn-jax {__version__}" if argv[0] == "--version" else _usage())
+        return 0
+    if argv[0] not in COMMANDS:
+        raise ConfigError(f"unknown command {argv[0]!r}; choose from {', '.join(COMMANDS)}")
+    status = importlib.import_module(f"vrnn_jax.cli.{argv[0].replace('-', '_')}").main(argv[1:])
+    sys.stdout.flush()
+    return status or 0
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    log, handler = logging.getLogger("vrnn_jax"), _Messages()
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    progress.enable()
+    try:
+        return _dispatch(sys.argv[1:] if argv is None else argv)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or the last flush complains.
+        return _BROKEN_PIPE
+    except (VrnnError, OSError) as error:
+        log.error("%s", error)
+        return 2 if isinstance(error, ConfigError) else 1
+    except KeyboardInterrupt:
+        log.error("interrupted; nothing unfinished was written")
+        return _INTERRUPTED
+    except Exception as error:
+        if not _lost_a_process(error):
+            raise
+        log.error("another process of this job died, so this one stops too")
+        os._exit(1)  # A normal exit would wait for the dead one.
+    finally:
+        log.removeHandler(handler)
+        log.propagate = True
+        progress.enable(False)
+
+
+def _lost_a_process(error: Exception) -> bool:
+    in_job = "jax" in sys.modules and sys.modules["jax"].distributed.is_initialized()
+    return in_job and any(name in str(error).lower() for name in ("gloo", "nccl", "coordination service"))
+
+
+def run() -> None:
+    """The entry point of the installed command."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that partial files are removed.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    status = main()
+    if status not in (0, 3) and "jax" in sys.modules and sys.modules["jax"].distributed.is_initialized():
+        os._exit(status)  # The others must see this one go, not wait for it at a barrier.
+    sys.exit(status)

@@ -1,0 +1,37 @@
+"""Usage: vrnn-jax score GOLD.wa SYSTEM.wa [FLAGS]
+
+Prints the task's four F1 measures.
+"""
+
+import json
+import logging
+from collections.abc import Sequence
+
+from vrnn_jax.cli.flags import Flags
+from vrnn_jax.corpus.wa import read_labelled, read_wa
+from vrnn_jax.files import PathLike
+from vrnn_jax.metrics.checks import mismatches
+from vrnn_jax.metrics.f1 import f1_scores
+from vrnn_jax.render.results import MEASURE_NAMES
+from vrnn_jax.types import Pair
+
+log = logging.getLogger(__name__)
+
+
+def read_system(path: PathLike, gold: Sequence[Pair]) -> list[Pair]:
+    system = read_wa(path)
+    for warning in mismatches(gold, system):
+        log.warning("%s: %s", path, warning)
+    return system
+
+
+def main(argv: Sequence[str]) -> None:
+    flags = Flags(__doc__)
+    flags.add_scoring()
+    gold_path, system_path = flags.parse(argv, (2,))
+    gold = read_labelled(gold_path)
+    figures = f1_scores(gold, read_system(system_path, gold), flags.rule)
+    if flags.format == "json":
+        print(json.dumps({"rule": flags.rule, **figures}))
+    else:
+        print("\n".join(f" F1 {MEASURE_NAMES[name]:<7} {value:.4f}" for name, value in figures.items()))

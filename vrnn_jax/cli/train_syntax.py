@@ -1,0 +1,42 @@
+"""Usage: vrnn-jax train-syntax --out=DIR [FLAGS]
+
+Trains the parser and chunker on UD English EWT and the iSTS training chunks, and scores it.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from vrnn_jax.cli.flags import Flags
+from vrnn_jax.errors import ConfigError, InputError
+from vrnn_jax.files import atomic_path, write_json
+from vrnn_jax.render.results import align_columns
+from vrnn_jax.store import saved
+from vrnn_jax.text.encoder_files import open_encoder
+
+
+def main(argv: Sequence[str]) -> None:
+    flags = Flags(__doc__)
+    flags.add("out", str, None, "A new folder for the model and its figures.")
+    flags.add("epochs", int, 14, "Passes over the data.")
+    flags.add("learning_rate", float, 0.004, "AdamW's peak rate.")
+    flags.add("seed", int, 0, "Seed of the weights, the order and the dropout.")
+    flags.add("dev_only", bool, False, "Leave the test sets unscored.")
+    flags.add_folders()
+    flags.parse(argv)
+    if not flags.out or flags.epochs < 1 or flags.seed < 0 or not flags.learning_rate > 0:
+        raise ConfigError("train-syntax needs --out=DIR, and positive --epochs and --learning_rate")
+    if Path(flags.out).exists():
+        raise InputError(f"--out={flags.out} exists already: name a new folder")
+    from vrnn_jax.experiment.syntax import score_syntax, train_syntax
+    from vrnn_jax.syntax import Parser
+    from vrnn_jax.train.adam import Plan
+
+    with atomic_path(flags.out, folder=True) as folder:
+        encoder = open_encoder(flags.encoder_dir)
+        saved.save(folder / "model", train_syntax(flags.data_dir, encoder, Plan(flags.epochs, flags.learning_rate, flags.seed)))
+        parser = Parser(saved.read(folder).arrays, encoder)
+        splits = ("dev",) if flags.dev_only else ("dev", "test")
+        figures = {split: score_syntax(parser, split, flags.data_dir) for split in splits}
+        write_json(folder / "metrics.json", figures)
+    rows = ([name, *(f"{figures[split][name]:.4f}" for split in splits)] for name in figures["dev"])
+    print(*align_columns([["", *splits], *rows]), sep="\n")

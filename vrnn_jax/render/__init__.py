@@ -1,0 +1,1 @@
+"""Results and explanations as text, tables, JSON, HTML and figures."""

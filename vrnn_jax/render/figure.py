@@ -1,0 +1,36 @@
+"""Learning curves as SVG and PNG."""
+
+from collections.abc import Mapping, Sequence
+from itertools import cycle
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from vrnn_jax.files import atomic_path
+
+_STYLES = (("#0072b2", "o", "-"), ("#d55e00", "s", "--"), ("#009e73", "^", "-."))
+
+
+def plot_curves(
+    curves: Mapping[str, Sequence[Sequence[float]]], measure: str, title: str, stem: Path, constant: float | None = None
+) -> None:
+    """Each curve is [iteration, seed]: a line for the mean, and a band from least to greatest."""
+    figure = Figure(figsize=(7, 4), layout="constrained")
+    axes = figure.subplots()
+    for (name, curve), (colour, marker, line) in zip(curves.items(), cycle(_STYLES), strict=False):
+        values = np.array(curve)
+        iterations = np.arange(1, len(values) + 1)
+        seeds = f" (mean and range of {values.shape[1]} seeds)" if values.shape[1] > 1 else ""
+        axes.plot(iterations, values.mean(1), line, color=colour, marker=marker, markersize=3, label=name.replace("$", r"\$") + seeds)
+        axes.fill_between(iterations, values.min(1), values.max(1), color=colour, alpha=0.15, linewidth=0)
+    if constant is not None:
+        axes.axhline(constant, color="0.4", linestyle=":", label="constant answer (EQUI 5)")
+    axes.set(xlabel="L-BFGS iteration", ylabel=measure, title=title)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.grid(alpha=0.25)
+    axes.legend(loc="lower right")
+    for kind in ("svg", "png"):
+        with atomic_path(stem.with_suffix(f".{kind}")) as partial:
+            figure.savefig(partial, format=kind, dpi=150)

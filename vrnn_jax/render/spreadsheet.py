@@ -1,0 +1,65 @@
+"""The user's rows with our columns added, as CSV, TSV or xlsx. No cell becomes a formula."""
+
+import csv
+import json
+import logging
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import IO, Any
+
+from vrnn_jax.corpus.rows import Row
+from vrnn_jax.explanation import COLUMNS, Explanation
+from vrnn_jax.render.plain import printable
+
+_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
+_NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?%?")
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+log = logging.getLogger(__name__)
+
+
+def table_rows(names: Sequence[str], results: Iterable[tuple[Row, Explanation]]) -> Iterator[list[Any]]:
+    """Columns from an earlier run of ours give way to the new ones."""
+    kept, warned = [i for i, name in enumerate(names) if name not in COLUMNS], set(names)
+    yield [*(names[i] for i in kept), *COLUMNS]
+    for row, result in results:
+        for name in row.meta.keys() - warned:
+            warned.add(name)
+            log.warning("the key %r first appears on line %d, too late for a column; --format=json keeps it", name, row.line)
+        cells = (row.cells[i] for i in kept)
+        own = [c if c is None or isinstance(c, str) else json.dumps(c, ensure_ascii=False) for c in cells]
+        yield [*own, *result.to_row().values()]
+
+
+def _inert(cell: Any) -> Any:
+    risky = isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell)
+    return f"'{cell}" if risky else cell
+
+
+def write_delimited(rows: Iterable[list[Any]], out: IO[str], delimiter: str, for_excel: bool) -> None:
+    if for_excel:
+        out.write("\ufeff")  # Without it, Excel takes UTF-8 for the system's code page.
+    writer, on_terminal = csv.writer(out, delimiter=delimiter), out.isatty()
+    for row in rows:
+        writer.writerow(_inert(printable(c) if on_terminal and isinstance(c, str) else c) for c in row)
+
+
+def write_workbook(rows: Iterable[list[Any]], path: Path) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet("vrnn-jax")
+    sheet.freeze_panes = "A2"
+
+    def cell(value: Any) -> Any:
+        if not isinstance(value, str):
+            return value
+        text = WriteOnlyCell(sheet, _NOT_IN_XML.sub(lambda found: ascii(found[0])[1:-1], value))
+        text.data_type = "s"
+        return text
+
+    for row in rows:
+        sheet.append([cell(value) for value in row])
+    book.save(path)

@@ -1,0 +1,1 @@
+"""Every table and the figure of the paper, from one command."""
