@@ -117,7 +117,10 @@ class Aligner:
 
     def _grids(self, texts: Sequence[tuple[Passage, Passage]]) -> list[Grid]:
         texts = [self.segments(a, b) for a, b in texts]
-        cells = [passages.candidates(a, b, self.vectors.table) for a, b in texts]
+        cells = [
+            [(i, i) for i in range(len(a))] if a == b else passages.candidates(a, b, self.vectors.table)
+            for a, b in texts
+        ]
         needed = dict.fromkeys((a[i], b[j]) for (a, b), own in zip(texts, cells, strict=True) for i, j in own)
         unequal = [pair for pair in needed if pair[0] != pair[1]]
         known = dict(zip(unequal, self.raw_grids(unequal), strict=True))

@@ -19,7 +19,7 @@ _BUILT_IN = {
 }
 # Settings that belong to one head, with their defaults.
 _HEAD_DEFAULTS: dict[str, dict[str, Any]] = {
-    "paper": {"maxiter": 40, "l2": 0.01, "targets": "weight", "curve": False},
+    "paper": {"maxiter": 40, "l2": 0.01, "targets": "weight", "curve": False, "tune": False},
     "match": {
         "epochs": 12, "learning_rate": 0.002, "heads": 1, "extra": "", "teacher": None,
         "init": None, "ablate": "", "rank": None, "refit": True,
@@ -56,6 +56,7 @@ class Config:
     maxiter: int = _setting(int, None, f"Paper head: L-BFGS iterations; default {_HEAD_DEFAULTS['paper']['maxiter']}.", least=1)
     l2: float = _setting(float, None, f"Paper head: L2 weight; default {_HEAD_DEFAULTS['paper']['l2']}.", least=0)
     curve: bool = _setting(bool, None, "Paper head: also score every iteration, and plot the curve.")
+    tune: bool = _setting(bool, None, "Paper head: choose --maxiter and --l2 by development log-loss.")
     epochs: int = _setting(int, None, "Match head: passes over the data; default 12.", least=1)
     learning_rate: float = _setting(float, None, "Match head: AdamW's peak rate; default 0.002.", least=1e-9)
     heads: int = _setting(int, None, "Match head: copies to average over one encoder; default 1.", least=1)
@@ -144,6 +145,7 @@ class Config:
             "--parses is for the tree architectures": self.parses and (minilm or self.arch.endswith("_lin")),
             "--extra=sts holds the 2015 test pairs, so it can't be used with a 2015 dataset":
                 "sts" in (self.extra or "") and not self.train_file and (self.dataset or "2015").endswith("2015"),
+            "--tune chooses --maxiter and --l2; leave them out": self.tune and (self.maxiter or self.l2 is not None),
             "--overwrite needs --out": self.overwrite and not self.out,
             "--seed plus --seeds must stay below 2^31": self.seed + self.seeds >= 2**31,
         }  # fmt: skip

@@ -16,11 +16,12 @@ from vrnn_jax.corpus.recombine import recombine
 from vrnn_jax.corpus.splits import PairIndex, drop_overlap, split_dev
 from vrnn_jax.corpus.stress.generate import generate
 from vrnn_jax.decode.grid import gold_grid
-from vrnn_jax.errors import InputError
+from vrnn_jax.errors import ConfigError, InputError
 from vrnn_jax.experiment.prepare import with_syntax
 from vrnn_jax.files import fingerprint
 from vrnn_jax.loading import open_aligner, weights_digest
 from vrnn_jax.progress import Progress
+from vrnn_jax.store.saved import has_seen_2015_tests
 from vrnn_jax.text.words import is_punctuation
 from vrnn_jax.train.match_loss import Example
 from vrnn_jax.types import Pair, Sentence, spans_from_starts
@@ -120,6 +121,9 @@ def implied_similarity(pair: Pair) -> float:
 
 
 def gather(config: Config, dataset: datasets.Dataset, student: Aligner) -> Material:
+    for flag, name in (("teacher", config.teacher), ("init", config.init)):
+        if name and dataset.name.endswith("2015") and has_seen_2015_tests(name):
+            raise ConfigError(f"--{flag}={name} was trained on the 2015 test pairs; use one trained on 2015 only")
     train, test = dataset.train, [pair for pairs in dataset.test.values() for pair in pairs]
     scored: list[Pair] = []
     if "sts" in config.extra:

@@ -22,6 +22,8 @@ from vrnn_jax.train import lbfgs
 from vrnn_jax.train.objective import Slices, paper_objective, score_targets
 from vrnn_jax.types import ALL_TYPES, Pair
 
+_L2_GRID = (0.001, 0.003, 0.01, 0.03)
+_ITERATION_GRID = (6, 8, 10, 12, 15, 20, 25, 30, 40, 50)
 _THRESHOLDS = (0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5)
 
 
@@ -74,21 +76,32 @@ class Trainer:
         self._sliced = slice_comparisons(self._examples.comparisons, trees, shards)
         self._table = vectors.table(self._sliced.words)
 
-    def solve(self, counted: np.ndarray, keep_path: bool = False) -> lbfgs.Solution:
+    def solve(self, counted: np.ndarray, l2: float, iterations: int, keep_path: bool = False) -> lbfgs.Solution:
         shares = (counted / counted.sum())[:, None]
         targets = {name: self._sliced.spread(t * shares) for name, t in self._examples.targets.items()}
         config, slices = self.config, Slices(self._sliced.slices, targets)
         seeds = range(config.seed, config.seed + config.seeds)
-        return lbfgs.minimise(self._objective, self._mesh, seeds, self._table, slices, config.l2, config.maxiter, keep_path)
+        return lbfgs.minimise(self._objective, self._mesh, seeds, self._table, slices, l2, iterations, keep_path)
 
     def model(self, theta: np.ndarray) -> Labeller:
         return replace(self._untrained, params=self._objective.unflatten(theta))
 
-    def dev_log_loss(self, model: Labeller) -> float:
-        """The members' mean. Both heads count, as in training."""
+    def dev_log_losses(self, model: Labeller) -> np.ndarray:
+        """One for each member. Both heads count, as in training."""
         chances = model.chances([pair for pairs in self.dev.values() for pair in pairs])
-        losses = (-(t[self.in_dev] * np.log(chances[n] + 1e-12)).sum(-1).mean() for n, t in self._examples.targets.items())
-        return float(sum(losses))
+        targets = self._examples.targets
+        return np.sum([-(targets[n][self.in_dev] * np.log(chances[n] + 1e-12)).sum(-1).mean(-1) for n in targets], 0)
+
+    def search(self) -> list[dict[str, Any]]:
+        """The members' mean development log-loss for each L2 weight and iteration count."""
+        found = []
+        for l2 in _L2_GRID:
+            path = self.solve(~self.in_dev, l2, _ITERATION_GRID[-1], keep_path=True).path
+            assert path is not None
+            stops = path[:, np.subtract(_ITERATION_GRID, 1)]
+            losses = self.dev_log_losses(self.model(np.concatenate(stops))).reshape(stops.shape[:2]).mean(0)
+            found += [{"l2": l2, "maxiter": n, "dev_log_loss": x} for n, x in zip(_ITERATION_GRID, losses.tolist(), strict=True)]
+        return found
 
 
 def predictor(model: Labeller) -> Predictor:
@@ -112,20 +125,24 @@ def _with_best_threshold(model: Labeller, dev: dict[str, list[Pair]]) -> Labelle
 def fit_paper(config: Config, dataset: Dataset) -> Fitted:
     trainer = Trainer(config, dataset)
     usable = trainer.in_dev.any() and not trainer.in_dev.all()
-    if config.dev_only and not usable:
-        raise InputError("there are too few training pairs to set any aside for --dev_only")
+    if (config.dev_only or config.tune) and not usable:
+        raise InputError("there are too few training pairs to set any aside for --dev_only or --tune")
     dev = {name: pairs for name, pairs in trainer.dev.items() if pairs and usable}
-    training: dict[str, Any] = {}
+    training: dict[str, Any] = {"l2": config.l2, "maxiter": config.maxiter}
+    if config.tune:
+        search = trainer.search()
+        training = min(search, key=lambda tried: tried["dev_log_loss"]) | {"search": search}
+    settings = training["l2"], training["maxiter"]
     if usable:
         started = time.perf_counter()
-        solution = trainer.solve(~trainer.in_dev, config.curve and config.dev_only)
+        solution = trainer.solve(~trainer.in_dev, *settings, config.curve and config.dev_only)
         dev_model = trainer.model(solution.theta)
-        training["dev_log_loss"] = trainer.dev_log_loss(dev_model)
+        training["dev_log_loss"] = float(trainer.dev_log_losses(dev_model).mean())
         if dev_model.task == "predicted":
             dev_model = _with_best_threshold(dev_model, dev)
     if not config.dev_only:
         started = time.perf_counter()
-        solution = trainer.solve(np.ones_like(trainer.in_dev), config.curve)
+        solution = trainer.solve(np.ones_like(trainer.in_dev), *settings, config.curve)
     training |= {
         "seconds": time.perf_counter() - started,
         "parameters": solution.theta.shape[1],

@@ -103,7 +103,7 @@ def _run(config: Config, folder: Path) -> dict[str, Any]:
     model = fitted.to_saved()
     architecture = model.settings["architecture"]
     settings = config.to_dict() | {"emb": architecture["emb"]} | ({} if config.train_file else {"dataset": dataset.name})
-    saved.save(folder / "model", model)
+    saved.save(folder / "model", model._replace(settings=model.settings | {"trained_on": _provenance(config, dataset)}))
     metrics = {
         "format_version": FORMAT_VERSION,
         "version": __version__,
@@ -117,6 +117,12 @@ def _run(config: Config, folder: Path) -> dict[str, Any]:
         metrics["curve"] = _write_curve(folder, fitted, tests or fitted.dev, config)
     write_json(folder / "metrics.json", metrics)
     return metrics
+
+
+def _provenance(config: Config, dataset: Dataset) -> list[str]:
+    """Every source of the model's knowledge, its teacher's and its starting point's included."""
+    inherited = (name for model in (config.teacher, config.init) if model for name in saved.trained_on(model))
+    return sorted({*(["custom"] if config.train_file else dataset.train), *filter(None, (config.extra or "").split(",")), *inherited})
 
 
 def _rows(name: str, gold: Sequence[Pair], given: Sequence[Pair], predicted: list[list[Pair]], dataset: Dataset, config: Config) -> list[Row]:

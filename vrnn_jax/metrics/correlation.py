@@ -13,3 +13,10 @@ def correlations(gold: Sequence[float | None], system: Sequence[float | None]) -
     if not (np.ptp(x) and np.ptp(y)):
         return {"pearson": None, "spearman": None}
     return {"pearson": float(stats.pearsonr(x, y)[0]), "spearman": float(stats.spearmanr(x, y)[0])}
+
+
+def pearson_interval(gold: Sequence[float | None], system: Sequence[float | None]) -> list[float]:
+    """95%, by Fisher's transformation."""
+    from scipy import stats
+
+    return list(map(float, stats.pearsonr(gold, system).confidence_interval()))

@@ -62,6 +62,15 @@ def read(name: PathLike) -> Saved:
         raise damaged(folder, error) from None
 
 
+def trained_on(name: PathLike) -> list[str]:
+    return read(name).settings.get("trained_on", [])
+
+
+def has_seen_2015_tests(name: PathLike) -> bool:
+    """The 2016 training files and STS 2013 and 2014 hold the 2015 test pairs."""
+    return any(source in ("images2016", "headlines2016") or source.startswith("sts") for source in trained_on(name))
+
+
 def damaged(name: PathLike, error: Exception) -> ModelError:
     return ModelError(
         f"the model {name} is damaged: its model.json can't be used "

@@ -1,5 +1,6 @@
 """What the networks know about a word before they see its context."""
 
+import math
 import re
 import unicodedata
 import zlib
@@ -14,8 +15,9 @@ from vrnn_jax.text.encoder_files import EncoderFiles
 SPELLING_SIZE = 128
 AFFIX_BUCKETS = 2048
 N_SHAPES = 16
-N_TRAITS = 4
+N_TRAITS = 5
 MAX_PIECES = 8
+_FIRST_WORD = 1995  # From this id on, the vocabulary is in order of frequency.
 _CACHED_WORDS = 20_000
 _TREEBANK_FORMS = {
     "-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "``": '"', "''": '"',
@@ -32,7 +34,7 @@ class Word(NamedTuple):
     identity: int  # Equal for words that differ only in case or attached punctuation.
     affixes: tuple[int, ...]
     shape: int
-    traits: tuple[float, ...]  # Has a digit; is punctuation; is capitalised; log of its pieces.
+    traits: tuple[float, ...]  # Has a digit; is punctuation; is capitalised; pieces; rarity.
 
 
 def is_punctuation(token: str) -> bool:
@@ -62,6 +64,7 @@ def _describe(encoder: EncoderFiles, token: str) -> Word:
         spelling[_hash(padded[start : start + 3]) % SPELLING_SIZE] += 1
     has_digit, half = any(c.isdigit() for c in plain), MAX_PIECES // 2
     case = 2 * (len(plain) > 1 and plain.isupper()) or int(plain[:1].isupper())
+    rarity = math.log(max(max(pieces) - _FIRST_WORD, 1)) / 3 - 2
     return Word(
         pieces=tuple(pieces if len(pieces) <= MAX_PIECES else pieces[:half] + pieces[-half:]),
         vector=encoder.embeddings[pieces].mean(0),
@@ -69,7 +72,7 @@ def _describe(encoder: EncoderFiles, token: str) -> Word:
         identity=_hash(core) >> 1,
         affixes=tuple(_hash(a) % AFFIX_BUCKETS for a in (lower[-2:] + "$", lower[-3:] + "$$")),
         shape=case + 4 * has_digit + 8 * (not plain.isalnum()),
-        traits=(has_digit, is_punctuation(token), case > 0, float(np.log(len(pieces)))),
+        traits=(has_digit, is_punctuation(token), case > 0, math.log(len(pieces)), rarity),
     )
 
 

@@ -44,19 +44,26 @@ class Solution(NamedTuple):
 @cache
 def compiled(objective: Objective, mesh: Mesh) -> tuple[Callable[..., Any], Callable[..., Any]]:
     """`start(seeds, *data)` and `block(state, count, *data)`; data is (table, slices, l2)."""
-    solver = jaxopt.LBFGS(
-        objective.value_and_grad, value_and_grad=True, implicit_diff=False, unroll=False, max_stepsize=1e3
-    )
+    # Sufficient decrease alone (c2 is out of reach), with value and gradient from one evaluation.
+    # The zoom search would, under vmap, run all its branches, and takes much longer to compile.
+    shared = {"fun": objective.value_and_grad, "value_and_grad": True, "unroll": False}
+    search = jaxopt.BacktrackingLineSearch(**shared, condition="wolfe", c2=1e12, decrease_factor=0.5, maxiter=30)
+    solver = jaxopt.LBFGS(**shared, linesearch=search, linesearch_init="max", implicit_diff=False)
 
     def start(seed: Array, *data: Any) -> Any:
         theta = objective.init(seed)
-        return theta, solver.init_state(theta, *data)._replace(stepsize=jnp.ones(()))
+        return theta, solver.init_state(theta, *data)
+
+    def update(theta: Array, old: Any, *data: Any) -> Any:
+        theta, new = solver.update(theta, old, *data)
+        # A step with negative curvature is forgotten, so that every direction leads downhill.
+        gamma = jnp.where(new.gamma > 0, new.gamma, old.gamma)
+        return theta, new._replace(rho_history=jnp.maximum(new.rho_history, 0), gamma=gamma)
 
     def block(state: Any, count: Array, *data: Any) -> tuple[Any, Step]:
         def iterate(i: Array, carry: Any) -> Any:
             old, steps = carry
-            # Quasi-Newton steps are scaled already, so every search starts at 1.
-            new = tuple(solver.update(old[0], old[1]._replace(stepsize=jnp.float32(1 / solver.increase_factor)), *data))
+            new = update(*old, *data)
             converged = old[1].error < _CONVERGED
             theta, inner = jax.tree.map(lambda a, b: jnp.where(converged, a, b), old, new)
             step = Step(theta, inner.value, inner.error, inner.failed_linesearch & (inner.error >= _CONVERGED))

@@ -8,8 +8,8 @@ from vrnn_jax.corpus.stress.vocabulary import Verb, conjugate
 from vrnn_jax.types import Link, Pair, Sentence, spans_from_starts
 
 _EDITS = {
-    "negation": 14, "antonym": 12, "number": 6, "date": 4, "unit": 4, "spelling": 9, "name": 6,
-    "hypernym": 10, "sibling": 3, "synonym": 14, "modifier": 2, "addition": 2, "roles": 9,
+    "negation": 14, "antonym": 12, "number": 6, "date": 4, "unit": 5, "spelling": 9, "name": 9,
+    "hypernym": 12, "sibling": 3, "synonym": 16, "modifier": 2, "addition": 2, "roles": 9,
     "voice": 8, "contraction": 2, "unrelated": 8,
 }  # fmt: skip
 # What a link of each type takes off the overall similarity.

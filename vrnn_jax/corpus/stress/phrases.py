@@ -74,7 +74,7 @@ class Phrases:
         return self._determined(slot)
 
     def _name(self) -> Slot:
-        title = self.rng.choice(["Mr.", "Ms.", "Dr.", "President", "Professor", self.pick("people")])
+        title = self.rng.choice(["Mr.", "Ms.", "Dr.", "President", "Professor", "Senator", "Captain", "Officer", "Nurse", self.pick("people")])
         options = [
             (self.two(entries()["people"]), "{}"),
             (self.two(entries()["surnames"]), title + " {}"),

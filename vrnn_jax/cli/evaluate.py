@@ -1,0 +1,34 @@
+"""Usage: vrnn-jax evaluate [--model=best|fast|DIR] [FLAGS]
+
+Scores a model with the matching head on the test sets of its year, on STS 2015 and on the stress
+set, with intervals and baselines.
+"""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from vrnn_jax.api import load
+from vrnn_jax.cli.flags import Flags
+from vrnn_jax.render.benchmarks import format_benchmarks
+from vrnn_jax.store import saved
+
+
+def main(argv: Sequence[str]) -> None:
+    flags = Flags(__doc__)
+    flags.add("model", str, "best", "best, fast, or a saved model's folder.")
+    flags.add("dev_only", bool, False, "Score only the stress set's development part.")
+    flags.add("format", str, "text", "Output format.", ("text", "json"))
+    flags.add_folders()
+    flags.parse(argv)
+    model = load(flags.model, encoder_dir=flags.encoder_dir)
+    from vrnn_jax.experiment.benchmarks import score_links, score_similarity, score_stress
+    from vrnn_jax.loading import open_aligner
+
+    aligner = open_aligner(flags.model, flags.encoder_dir)
+    figures: dict[str, Any] = {"model": flags.model, "stress": score_stress(model, "dev" if flags.dev_only else "test")}
+    if not flags.dev_only:
+        of_2015 = any(name.endswith("2015") for name in saved.trained_on(flags.model))
+        figures |= score_links(aligner, 2015 if of_2015 and not saved.has_seen_2015_tests(flags.model) else 2016, flags.data_dir)
+        figures["similarity"] = score_similarity(aligner, flags.data_dir)
+    print(json.dumps(figures) if flags.format == "json" else format_benchmarks(figures))
