@@ -27,7 +27,7 @@ from vrnn_jax.train.match_loss import Example
 from vrnn_jax.types import Pair, Sentence, spans_from_starts
 
 # Each epoch has every gold pair, and this many others for each of them.
-_STRESS_PER_GOLD, _TAUGHT_PER_GOLD = 0.5, 2.0
+_STRESS_PER_GOLD, _TAUGHT_PER_GOLD = 0.7, 2.0
 _STRESS_POOL, _TAUGHT_POOL_PER_GOLD = 12_000, 12
 _EXTRA_SHAPES = SHAPES[:3]  # Longer extra pairs are few, and not worth a compilation.
 

@@ -1,0 +1,168 @@
+"""Our side of each benchmark. `run.py` starts one process for each."""
+
+import pickle
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import cycle, islice
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from work import L2, median_seconds, seconds, serve, text_pairs, varied
+
+import vrnn_jax
+from vrnn_jax import runtime
+from vrnn_jax.arrays.comparisons import slice_comparisons
+from vrnn_jax.arrays.forest import cut_tree
+from vrnn_jax.corpus.conllu import read_conllu
+from vrnn_jax.corpus.datasets import read_split
+from vrnn_jax.corpus.sources import locate
+from vrnn_jax.decode.baselines import align_by_overlap
+from vrnn_jax.experiment.paper import examples
+from vrnn_jax.experiment.prepare import load_dataset, with_syntax
+from vrnn_jax.metrics.f1 import f1_from_totals, f1_scores, statistics
+from vrnn_jax.models.paper import PaperSpec
+from vrnn_jax.models.zoo import ARCHITECTURES
+from vrnn_jax.nn import transformer
+from vrnn_jax.store.minilm import transformer_weights
+from vrnn_jax.syntax import shipped_parser
+from vrnn_jax.text.encoder_files import WIDTH, open_encoder
+from vrnn_jax.text.vectors import PcaVectors
+from vrnn_jax.train.objective import Slices, paper_objective
+
+
+def _without_compile_cache() -> None:
+    jax.config.update("jax_enable_compilation_cache", False)
+
+
+def loss_and_gradient(arch: str, handover: str) -> dict[str, Any]:
+    """Also writes the weights, the data and our answer for the peer."""
+    _without_compile_cache()
+    pairs = with_syntax(read_split("images2015", "train"), open_encoder(), chunks=False)
+    data, (layers, trees) = examples(pairs, "gold", "weight"), ARCHITECTURES[arch]
+    sliced = slice_comparisons(data.comparisons, trees)
+    table = PcaVectors.fit(open_encoder(), 50).table(sliced.words)
+    targets = {name: sliced.spread(values / sliced.count) for name, values in data.targets.items()}
+    objective = paper_objective(PaperSpec(arch))
+    arguments = jax.device_put((objective.init(0), table, Slices(sliced.slices, targets), np.float32(L2)))
+    step = jax.jit(runtime.exact(objective.value_and_grad))
+    first = seconds(lambda: jax.block_until_ready(step(*arguments)))
+    each = median_seconds(lambda: jax.block_until_ready(step(*arguments)))
+    loss, gradient = jax.device_get(step(*arguments))
+    rows = {word: row for row, word in enumerate(sliced.words)}
+    sides = [
+        [([rows[p.sentence.tokens[i]] for i in p.tokens], cut_tree(p.sentence.heads, p.tokens)) for p in side]
+        for side in zip(*data.comparisons, strict=True)
+    ]
+    shared = {"params": objective.unflatten(np.asarray(arguments[0])), "gradient": objective.unflatten(gradient), "loss": float(loss)}
+    Path(handover).write_bytes(pickle.dumps(shared | {"table": table, "sides": sides, "targets": data.targets}))
+    # Useful products: U once for each distinct word, and the rest for each node of a distinct chunk.
+    products = 0
+    for side in sides:
+        distinct = {(tuple(words), parents if trees else ()) for words, parents in side}
+        nodes = sum(len(words) for words, _ in distinct)
+        with_children = sum(len(set(parents)) - 1 for _, parents in distinct) if trees else nodes - len(distinct)
+        products += 2 * len({w for words, _ in distinct for w in words}) + 3 * (layers * with_children + (layers - 1) * nodes)
+    return {"seconds": each, "compile_seconds": first - each, "gflops": products * 2 * 50 * 50 / each / 1e9}
+
+
+def explain(name: str) -> dict[str, Any]:
+    _without_compile_cache()
+    pairs, model = text_pairs(), vrnn_jax.load(name)
+    first = seconds(lambda: list(model.explain_many(pairs)))
+    each = median_seconds(lambda: list(model.explain_many(pairs)), least=2)
+    return {"seconds": each / len(pairs), "compile_seconds": first - each}
+
+
+def _endless_pairs() -> Iterator[tuple[str, str]]:
+    pairs, rng = text_pairs(), Random(0)
+    words = [word for pair in pairs for word in pair[0].split() if word.isalpha()]
+    for a, b in cycle(rng.sample(pairs, len(pairs))):
+        yield " ".join(varied(tuple(a.split()), words, rng)), " ".join(varied(tuple(b.split()), words, rng))
+
+
+def explain_stream(count: str) -> dict[str, Any]:
+    model = vrnn_jax.load("fast")
+    sum(1 for _ in model.explain_many(islice(_endless_pairs(), 2000)))
+    return {"seconds": seconds(lambda: sum(1 for _ in model.explain_many(islice(_endless_pairs(), int(count)))))}
+
+
+def train_on_copies(copies: str) -> dict[str, Any]:
+    """From sentences to trained weights, compiled already."""
+    from vrnn_jax.experiment.paper import Trainer
+
+    config, rng = vrnn_jax.Config(dataset="images2015"), Random(0)
+    dataset = load_dataset(config)
+    pairs = dataset.train["images2015"]
+    words = [word for pair in pairs for word in pair.a.tokens if word.isalpha()]
+    many = [
+        replace(p, **{side: replace(s, tokens=varied(s.tokens, words, rng)) for side, s in (("a", p.a), ("b", p.b))})
+        for p in pairs * int(copies)
+    ]
+
+    def train() -> None:
+        trainer = Trainer(config, replace(dataset, train={"copies": many}))
+        trainer.solve(np.ones_like(trainer.in_dev), L2, 50)
+
+    train()
+    return {"seconds": median_seconds(train, least=2)}
+
+
+def score() -> dict[str, Any]:
+    """1,000 resamples of a file: from per-pair statistics, and scored afresh."""
+    gold = read_split("images2016", "test")
+    system = [align_by_overlap(pair) for pair in gold]
+    draws = np.random.default_rng(0).integers(len(gold), size=(1000, len(gold)))
+
+    def from_statistics() -> np.ndarray:
+        counts = np.array([np.bincount(draw, minlength=len(gold)) for draw in draws], float)
+        return f1_from_totals(np.tensordot(counts, statistics(gold, system), 1))
+
+    def afresh() -> np.ndarray:
+        samples = ([[replace(side[i], id=str(n)) for n, i in enumerate(draw)] for side in (gold, system)] for draw in draws)
+        return np.array([list(f1_scores(*sample).values()) for sample in samples])
+
+    answers = []
+    peer = seconds(lambda: answers.append(afresh()))
+    np.testing.assert_allclose(from_statistics(), answers[0], atol=1e-9)
+    return {"seconds": median_seconds(from_statistics, 1.0), "peer_seconds": peer}
+
+
+def parse() -> dict[str, Any]:
+    sentences = list(dict.fromkeys(tree.tokens for tree in read_conllu(locate("ud_ewt/en_ewt-ud-test.conllu"))))
+    parser = shipped_parser(open_encoder())
+    parser.parse(sentences)
+    return {"per_second": len(sentences) / median_seconds(lambda: parser.parse(sentences))}
+
+
+def peak() -> dict[str, Any]:
+    """The best matmul rate, and the rate of MiniLM's layers on full rows of 24 pieces."""
+    x, product = jnp.ones((2048, 2048)), jax.jit(runtime.exact(jnp.matmul))
+    product(x, x).block_until_ready()
+    best = min(seconds(lambda: product(x, x).block_until_ready()) for _ in range(10))
+    weights = jax.device_put(transformer_weights(open_encoder()))
+    states = jax.random.normal(jax.random.key(0), (12, 24, WIDTH))
+
+    @jax.jit
+    @runtime.exact
+    def layers(weights: Any, states: jax.Array) -> jax.Array:
+        for n in range(transformer.LAYERS):
+            states = transformer.layer(weights[f"layer{n + 1}"], {}, states, jnp.zeros((12, 1, 24, 24)))
+        return states
+
+    layers(weights, states).block_until_ready()
+    operations = 12 * 24 * transformer.LAYERS * 2 * (12 * WIDTH**2 + 2 * 24 * WIDTH)
+    each = median_seconds(lambda: layers(weights, states).block_until_ready(), 2.0)
+    encoder = open_encoder()
+    pieces = np.mean([sum(len(encoder.pieces(text)) + 2 for text in pair) for pair in text_pairs()])
+    return {
+        "gflops": 2 * 2048**3 / best / 1e9, "encoder_gflops": operations / each / 1e9,
+        "useful_gflop_per_pair": pieces * operations / (12 * 24) / 1e9, "devices": runtime.describe_devices(),
+    }  # fmt: skip
+
+
+if __name__ == "__main__":
+    serve({task.__name__: task for task in (loss_and_gradient, explain, explain_stream, train_on_copies, score, parse, peak)})
