@@ -30,11 +30,11 @@ _SHIPPED = saved.SHIPPED / "syntax"
 
 def _chunks_and_arcs(params: Params, batch: SyntaxBatch) -> tuple[Any, Any]:
     scores = syntax.apply(params, batch)
-    return scores.chunk_starts, scores.arcs
+    return scores.blended_chunk_starts, scores.arcs
 
 
 def _chunks_only(params: Params, batch: SyntaxBatch) -> tuple[Any, Any]:
-    return syntax.apply(params, batch).chunk_starts, None
+    return syntax.apply(params, batch).blended_chunk_starts, None
 
 
 class Parser:

@@ -33,6 +33,12 @@ def from_chunks(sentence: Sentence) -> list[Token]:
     return [Token(text, int(i in starts)) for i, text in enumerate(sentence.tokens)]
 
 
+def from_template(sentence: Sentence) -> list[Token]:
+    """A generated phrase may hold several chunks, so only its start is labelled."""
+    starts = {start for start, _ in sentence.chunks}
+    return [Token(text, treebank_chunk_start=1 if i in starts else UNKNOWN) for i, text in enumerate(sentence.tokens)]
+
+
 def from_treebank(trees: Sequence[Tree]) -> list[list[Token]]:
     tags = sorted({tag for tree in trees for tag in tree.parts_of_speech})
     relations = sorted({name.split(":")[0] for tree in trees for name in tree.relations})

@@ -15,7 +15,8 @@ from vrnn_jax.corpus import datasets
 from vrnn_jax.corpus.conllu import Tree, read_conllu
 from vrnn_jax.corpus.sources import locate
 from vrnn_jax.corpus.splits import sentence_key, split_dev
-from vrnn_jax.corpus.syntax_examples import UNKNOWN, Token, from_chunks, from_treebank, restyle
+from vrnn_jax.corpus.stress.generate import generate
+from vrnn_jax.corpus.syntax_examples import UNKNOWN, Token, from_chunks, from_template, from_treebank, restyle
 from vrnn_jax.files import cache_dir, fingerprint
 from vrnn_jax.metrics.syntax import attachment, chunk_f1
 from vrnn_jax.models import syntax
@@ -31,7 +32,7 @@ from vrnn_jax.version import code_fingerprint
 
 _TOKENS_PER_BATCH = 960
 _LONGEST_TRAINING_SENTENCE = 64
-_CHUNKED_REPEATS = 2
+_CHUNKED_REPEATS, _GENERATED_SENTENCES = 2, 1500
 _TARGETS = ("chunk_start", "treebank_chunk_start", "head", "part_of_speech", "relation")
 _STYLES: dict[str, Callable[[str], str]] = {
     "lower": str.lower, "title": str.capitalize, "upper": str.upper,
@@ -53,13 +54,13 @@ def _loss(params: Params, _: None, batch: Any, key: Array) -> Array:
         + 0.5 * classes(scores.parts_of_speech, part_of_speech)
         + 0.5 * classes(scores.relations, relation)
         + 0.5 * binary(scores.treebank_chunk_starts, treebank_chunk)
-        + 0.1 * binary(scores.chunk_starts, treebank_chunk)  # Keeps it sane far from the task's text.
+        + 0.15 * binary(scores.chunk_starts, treebank_chunk)  # Keeps it sane far from the task's text.
         + 2.0 * binary(scores.chunk_starts, chunk)
     ) / _TOKENS_PER_BATCH
 
 
 def fit_syntax(
-    examples: Sequence[list[Token]], encoder: EncoderFiles, plan: adam.Plan, hidden: int = 128
+    examples: Sequence[list[Token]], encoder: EncoderFiles, plan: adam.Plan, hidden: int = 96
 ) -> Params:
     lookup = lexicon(encoder)
 
@@ -107,6 +108,7 @@ def chunked_sentences(data_dir: str | None) -> tuple[list[Sentence], dict[str, l
 def train_syntax(data_dir: str | None, encoder: EncoderFiles, plan: adam.Plan) -> Saved:
     chunked = [from_chunks(sentence) for sentence in chunked_sentences(data_dir)[0]]
     examples = from_treebank(_treebank("train", data_dir)) + chunked * _CHUNKED_REPEATS
+    examples += [from_template(pair.a) for pair in generate(_GENERATED_SENTENCES, seed=1)]
     checkpoint = cache_dir("checkpoints") / f"{fingerprint(examples, plan, code_fingerprint())}.npz"
     params = fit_syntax(examples, encoder, plan._replace(checkpoint=checkpoint))
     checkpoint.unlink(missing_ok=True)

@@ -21,7 +21,7 @@ _LSTM = CELLS["lstm"]
 
 
 class SyntaxScores(NamedTuple):
-    """Logits. All but the first two only give training more to learn from."""
+    """Logits. The last two only give training more to learn from."""
 
     arcs: Array  # [sentence, word, head]; a word that heads itself is the root.
     chunk_starts: Array  # [sentence, word]
@@ -29,8 +29,13 @@ class SyntaxScores(NamedTuple):
     parts_of_speech: Array
     relations: Array
 
+    @property
+    def blended_chunk_starts(self) -> Array:
+        """The treebank's chunks come from far more text, and steady the task's own."""
+        return 0.7 * self.chunk_starts + 0.3 * self.treebank_chunk_starts
 
-def init(key: Array, hidden: int = 128) -> Params:
+
+def init(key: Array, hidden: int = 96) -> Params:
     keys = iter(jax.random.split(key, 20))
     n_input, n_state = 3 * hidden // 2, 2 * hidden
 
