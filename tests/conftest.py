@@ -1,0 +1,78 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import settings
+
+import vrnn_jax
+from vrnn_jax.cli.main import main
+from vrnn_jax.corpus.datasets import read_split
+from vrnn_jax.text.encoder_files import open_encoder
+
+settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
+
+ROOT = Path(__file__).parent.parent
+FIXTURES = ROOT / "tests" / "fixtures"
+SAMPLE = {split: ROOT / f"vrnn_jax/corpus/data/sample.{split}.wa" for split in ("train", "test")}
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("VRNN_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def data_dir():
+    folder = Path(os.environ.get("VRNN_DATA_DIR", "no folder"))
+    if not (folder / "ists2016").is_dir():
+        pytest.skip("needs the corpora: set VRNN_DATA_DIR")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def encoder():
+    return open_encoder()
+
+
+@pytest.fixture(scope="session")
+def sample():
+    return read_split("sample", "train")
+
+
+@pytest.fixture(scope="session")
+def fast():
+    return vrnn_jax.load("fast")
+
+
+@pytest.fixture(scope="session", params=["fast", "best"])
+def model(request):
+    return vrnn_jax.load(request.param)
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs a command in this process."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        status = main([str(argument) for argument in arguments])
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=status, out=out, err=err)
+
+    return run
+
+
+def command(*arguments):
+    return [sys.executable, *map(str, arguments)]
+
+
+def python(*arguments, env=None, **options):
+    """Runs Python in a new process."""
+    environment = os.environ | (env or {})
+    return subprocess.run(command(*arguments), capture_output=True, text=True, env=environment, timeout=600, **options)

@@ -1,0 +1,160 @@
+import dataclasses
+import json
+import pickle
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count, islice
+
+import pandas as pd
+import pytest
+from conftest import python
+from hypothesis import given
+from hypothesis import strategies as st
+
+import vrnn_jax
+from vrnn_jax.arrays.grids import SHAPES
+from vrnn_jax.corpus.stress.checks import read_cases
+from vrnn_jax.store.saved import SHIPPED
+from vrnn_jax.types import MIRRORED_TYPE
+
+PAIRS = [(case.a, case.b) for case in read_cases("dev")]
+
+
+def assert_consistent(result):
+    for side in "ab":
+        text = getattr(result, side)
+        placed = [i for link in result.links for i in getattr(link, side)] + list(getattr(result.unaligned, side))
+        assert sorted(placed) == list(range(len(text.chunks)))
+        assert all(text.text[slice(*chunk.span)] == chunk.text for chunk in text.chunks)
+    assert all((link.type == "EQUI") == (link.score == 5) and 0 <= link.confidence <= 1 for link in result.links)
+    assert 0 <= result.similarity <= 5 and all(0 <= share <= 1 for share in result.coverage)
+
+
+def test_import_is_light_and_silent():
+    result = python("-c", "import sys, vrnn_jax; assert not {'jax', 'numpy'} & set(sys.modules)")
+    assert (result.returncode, result.stdout, result.stderr) == (0, "", "")
+
+
+def test_the_shape_of_a_result(model):
+    result = model.explain("A man sings", "A person sings loudly")
+    found = result.to_dict()
+    assert json.loads(json.dumps(found)) == found
+    assert found["a"]["chunks"] == [{"text": "A man", "span": [0, 5]}, {"text": "sings", "span": [6, 11]}]
+    assert found["differences"] == [{"kind": "more_general", "a": "A man", "b": "A person"}, {"kind": "added", "a": None, "b": "loudly"}]
+    assert result.coverage == (pytest.approx(2.6 / 3, abs=1e-3), 0.65) and result.probabilities[1][1] > 0.9
+    assert pickle.loads(pickle.dumps(result)) == result and hash(result)
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        result.similarity = 5
+
+
+def test_answers_are_consistent_and_mirror_exactly(model):
+    for there, back in zip(model.explain_many(PAIRS), model.explain_many(p[::-1] for p in PAIRS), strict=True):
+        assert_consistent(there)
+        mirrored = {dataclasses.replace(x, a=x.b, b=x.a, type=MIRRORED_TYPE[x.type]) for x in back.links}
+        assert mirrored == set(there.links) and there.similarity == back.similarity
+
+
+def test_an_answer_depends_on_neither_its_batch_nor_its_thread(model):
+    together = [dataclasses.replace(result, id="1") for result in model.explain_many(PAIRS)]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(lambda pair: model.explain(*pair), PAIRS[::4])) == together[::4]
+
+
+@given(st.text(min_size=1, max_size=30).map("x ".__add__), st.text(max_size=30).map("y ".__add__))
+@pytest.mark.filterwarnings("ignore:a text is mostly not")
+def test_any_text_gets_a_consistent_answer(fast, a, b):
+    assert_consistent(fast.explain(a, b))
+    same = fast.explain(a, a)
+    assert (same.similarity, same.differences, same.coverage) == (5, (), (1, 1))
+
+
+def test_a_change_at_the_end_of_a_long_text_is_found(model):
+    sentences = [a for a, _ in PAIRS[:42]]
+    a, b = (" ".join([*part, f"The fee is {fee} euros."]) for part, fee in ((sentences, 20), (sentences[::-1], 90)))
+    assert 240 < len(a.split()) <= 300
+    result = model.explain(a, b)
+    assert_consistent(result)
+    assert [(d.kind, d.a, d.b) for d in result.differences] == [("changed", "20 euros", "90 euros")]
+
+
+def test_one_sentence_longer_than_the_encoders_window(model):
+    words = [f"zq{n}x{n}kj" for n in range(295)]
+    result = model.explain(" ".join([*words, "then the shop opened"]), " ".join([*words, "then the shop closed"]))
+    assert_consistent(result)
+    assert result.a.chunks[-1].text.endswith("opened") and any("closed" in (d.b or "") for d in result.differences)
+
+
+def test_compilations_are_bounded_whatever_lengths_arrive(fast):
+    lengths = range(1, 300, 7)
+    aligner = fast._network
+    seen, batch = set(), aligner._batcher.batch
+
+    def record(pairs, rows, shape):
+        seen.add((rows, shape))
+        return batch(pairs, rows, shape)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(aligner._batcher, "batch", record)
+        results = list(fast.explain_many(("the dog ran " * (n // 3) + "off", "a cat") for n in lengths))
+    assert not any(result.error for result in results) and 1 < len(seen) <= len(SHAPES)
+
+
+def test_limits_and_scripts(fast):
+    for text, message in (("word " * 301, "301 words, and the limit is 300"), (" ", "empty"), (None, "missing"), (b"x", "bytes")):
+        with pytest.raises(vrnn_jax.VrnnError, match=message):
+            vrnn_jax.explain("fine", text, model="not even loaded")
+    with pytest.warns(UserWarning, match="English"):
+        fast.explain("Собака бежит", "A dog runs")
+
+
+def test_own_tokens_and_chunks(fast):
+    result = fast.explain([["A", "man", "sings"], ["well"]], ["A", "man", "can't", "sing"])
+    assert [chunk.text for chunk in result.a.chunks] == ["A man sings", "well"] and result.b.text == "A man can't sing"
+    bad, good = fast.explain_many([([["w"] * 90], "a"), ("a dog", "a cat")])
+    assert "too long" in bad.error.message and good.links
+
+
+def test_a_higher_threshold_gives_fewer_links(fast):
+    low, high = (sum(len(r.links) for r in fast.explain_many(PAIRS, threshold=t)) for t in (0.05, 0.97))
+    assert low > high > 0
+
+
+def test_dataframes_mappings_and_missing_values(fast):
+    frame = pd.DataFrame({"ID": ["007", "8"], "x": ["A dog", "A cat"], "y": ["A puppy", None], "n": [1, 2]})
+    good, bad = fast.explain_many(frame, columns=["x", "y"])
+    assert (good.id, dict(good.meta)) == ("007", {"n": 1})
+    assert bad.to_dict() == {"id": "8", "error": {"line": 2, "message": "text b is missing"}}
+    assert list(fast.explain_many(frame.to_dict("records"), columns=["x", "y"])) == [good, bad]
+    assert list(pd.DataFrame([good.to_row(), bad.to_row()])["vrnn_error"].isna()) == [True, False]
+    assert next(fast.explain_many(["A puppy"], reference="A dog")).links == good.links
+
+
+def test_an_endless_input_streams(fast):
+    assert [r.id for r in islice(fast.explain_many((f"{n} dogs", "dogs") for n in count()), 3)] == ["1", "2", "3"]
+
+
+def test_a_loaded_model_is_reused_and_matches_the_command(cli, fast):
+    assert vrnn_jax.load("fast") is fast
+    assert json.loads(cli("explain", *PAIRS[0], "--model=fast", "--format=json").out) == fast.explain(*PAIRS[0]).to_dict()
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "message"),
+    [
+        ("weights.npz", lambda data: data[:-50], "damaged"),
+        ("model.json", lambda data: data[:40], "damaged"),
+        ("model.json", lambda data: data.replace(b'"decoding"', b'"other"'), "damaged"),
+        ("model.json", lambda data: data.replace(b'"hidden": 96', b'"hidden": 9'), "damaged"),
+        ("model.json", lambda data: data.replace(b'"format_version": 1', b'"format_version": 99'), "newer"),
+    ],
+)
+def test_a_damaged_or_newer_model_is_refused_by_name(tmp_path, name, change, message):
+    folder = shutil.copytree(SHIPPED / "fast", tmp_path / "mine")
+    (folder / name).write_bytes(change((folder / name).read_bytes()))
+    with pytest.raises(vrnn_jax.VrnnError, match=f"mine.*{message}"):
+        vrnn_jax.load(folder)
+
+
+def test_shipped_weights_are_within_their_budgets():
+    sizes = {folder.name: sum(f.stat().st_size for f in folder.iterdir()) for folder in SHIPPED.iterdir()}
+    assert sizes["syntax"] <= 8e6 and sizes["best"] + sizes["fast"] <= 15e6
