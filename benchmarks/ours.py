@@ -22,13 +22,13 @@ from vrnn_jax.corpus.datasets import read_split
 from vrnn_jax.corpus.sources import locate
 from vrnn_jax.decode.baselines import align_by_overlap
 from vrnn_jax.experiment.paper import examples
-from vrnn_jax.experiment.prepare import load_dataset, with_syntax
+from vrnn_jax.experiment.prepare import load_dataset
 from vrnn_jax.metrics.f1 import f1_from_totals, f1_scores, statistics
 from vrnn_jax.models.paper import PaperSpec
 from vrnn_jax.models.zoo import ARCHITECTURES
 from vrnn_jax.nn import transformer
 from vrnn_jax.store.minilm import transformer_weights
-from vrnn_jax.syntax import shipped_parser
+from vrnn_jax.syntax import shipped_parser, with_syntax
 from vrnn_jax.text.encoder_files import WIDTH, open_encoder
 from vrnn_jax.text.vectors import PcaVectors
 from vrnn_jax.train.objective import Slices, paper_objective
@@ -45,28 +45,49 @@ def loss_and_gradient(arch: str, handover: str) -> dict[str, Any]:
     data, (layers, trees) = examples(pairs, "gold", "weight"), ARCHITECTURES[arch]
     sliced = slice_comparisons(data.comparisons, trees)
     table = PcaVectors.fit(open_encoder(), 50).table(sliced.words)
-    targets = {name: sliced.spread(values / sliced.count) for name, values in data.targets.items()}
+    targets = {name: sliced.spread(values / sliced.size) for name, values in data.targets.items()}
     objective = paper_objective(PaperSpec(arch))
-    arguments = jax.device_put((objective.init(0), table, Slices(sliced.slices, targets), np.float32(L2)))
+    arguments = jax.device_put(
+        (objective.init(0), table, Slices(sliced.slices, targets), np.float32(L2))
+    )
     step = jax.jit(runtime.exact(objective.value_and_grad))
     first = seconds(lambda: jax.block_until_ready(step(*arguments)))
     each = median_seconds(lambda: jax.block_until_ready(step(*arguments)))
     loss, gradient = jax.device_get(step(*arguments))
     rows = {word: row for row, word in enumerate(sliced.words)}
     sides = [
-        [([rows[p.sentence.tokens[i]] for i in p.tokens], cut_tree(p.sentence.heads, p.tokens)) for p in side]
+        [
+            ([rows[p.sentence.tokens[i]] for i in p.tokens], cut_tree(p.sentence.heads, p.tokens))
+            for p in side
+        ]
         for side in zip(*data.comparisons, strict=True)
     ]
-    shared = {"params": objective.unflatten(np.asarray(arguments[0])), "gradient": objective.unflatten(gradient), "loss": float(loss)}
-    Path(handover).write_bytes(pickle.dumps(shared | {"table": table, "sides": sides, "targets": data.targets}))
+    shared = {
+        "params": objective.unflatten(np.asarray(arguments[0])),
+        "gradient": objective.unflatten(gradient),
+        "loss": float(loss),
+    }
+    Path(handover).write_bytes(
+        pickle.dumps(shared | {"table": table, "sides": sides, "targets": data.targets})
+    )
     # Useful products: U once for each distinct word, and the rest for each node of a distinct chunk.
     products = 0
     for side in sides:
         distinct = {(tuple(words), parents if trees else ()) for words, parents in side}
         nodes = sum(len(words) for words, _ in distinct)
-        with_children = sum(len(set(parents)) - 1 for _, parents in distinct) if trees else nodes - len(distinct)
-        products += 2 * len({w for words, _ in distinct for w in words}) + 3 * (layers * with_children + (layers - 1) * nodes)
-    return {"seconds": each, "compile_seconds": first - each, "gflops": products * 2 * 50 * 50 / each / 1e9}
+        with_children = (
+            sum(len(set(parents)) - 1 for _, parents in distinct)
+            if trees
+            else nodes - len(distinct)
+        )
+        products += 2 * len({w for words, _ in distinct for w in words}) + 3 * (
+            layers * with_children + (layers - 1) * nodes
+        )
+    return {
+        "seconds": each,
+        "compile_seconds": first - each,
+        "gflops": products * 2 * 50 * 50 / each / 1e9,
+    }
 
 
 def explain(name: str) -> dict[str, Any]:
@@ -81,13 +102,20 @@ def _endless_pairs() -> Iterator[tuple[str, str]]:
     pairs, rng = text_pairs(), Random(0)
     words = [word for pair in pairs for word in pair[0].split() if word.isalpha()]
     for a, b in cycle(rng.sample(pairs, len(pairs))):
-        yield " ".join(varied(tuple(a.split()), words, rng)), " ".join(varied(tuple(b.split()), words, rng))
+        yield (
+            " ".join(varied(tuple(a.split()), words, rng)),
+            " ".join(varied(tuple(b.split()), words, rng)),
+        )
 
 
 def explain_stream(count: str) -> dict[str, Any]:
     model = vrnn_jax.load("fast")
     sum(1 for _ in model.explain_many(islice(_endless_pairs(), 2000)))
-    return {"seconds": seconds(lambda: sum(1 for _ in model.explain_many(islice(_endless_pairs(), int(count)))))}
+    return {
+        "seconds": seconds(
+            lambda: sum(1 for _ in model.explain_many(islice(_endless_pairs(), int(count))))
+        )
+    }
 
 
 def train_on_copies(copies: str) -> dict[str, Any]:
@@ -99,7 +127,13 @@ def train_on_copies(copies: str) -> dict[str, Any]:
     pairs = dataset.train["images2015"]
     words = [word for pair in pairs for word in pair.a.tokens if word.isalpha()]
     many = [
-        replace(p, **{side: replace(s, tokens=varied(s.tokens, words, rng)) for side, s in (("a", p.a), ("b", p.b))})
+        replace(
+            p,
+            **{
+                side: replace(s, tokens=varied(s.tokens, words, rng))
+                for side, s in (("a", p.a), ("b", p.b))
+            },
+        )
         for p in pairs * int(copies)
     ]
 
@@ -122,7 +156,10 @@ def score() -> dict[str, Any]:
         return f1_from_totals(np.tensordot(counts, statistics(gold, system), 1))
 
     def afresh() -> np.ndarray:
-        samples = ([[replace(side[i], id=str(n)) for n, i in enumerate(draw)] for side in (gold, system)] for draw in draws)
+        samples = (
+            [[replace(side[i], id=str(n)) for n, i in enumerate(draw)] for side in (gold, system)]
+            for draw in draws
+        )
         return np.array([list(f1_scores(*sample).values()) for sample in samples])
 
     answers = []
@@ -132,7 +169,9 @@ def score() -> dict[str, Any]:
 
 
 def parse() -> dict[str, Any]:
-    sentences = list(dict.fromkeys(tree.tokens for tree in read_conllu(locate("ud_ewt/en_ewt-ud-test.conllu"))))
+    sentences = list(
+        dict.fromkeys(tree.tokens for tree in read_conllu(locate("ud_ewt/en_ewt-ud-test.conllu")))
+    )
     parser = shipped_parser(open_encoder())
     parser.parse(sentences)
     return {"per_second": len(sentences) / median_seconds(lambda: parser.parse(sentences))}
@@ -150,7 +189,9 @@ def peak() -> dict[str, Any]:
     @runtime.exact
     def layers(weights: Any, states: jax.Array) -> jax.Array:
         for n in range(transformer.LAYERS):
-            states = transformer.layer(weights[f"layer{n + 1}"], {}, states, jnp.zeros((12, 1, 24, 24)))
+            states = transformer.layer(
+                weights[f"layer{n + 1}"], {}, states, jnp.zeros((12, 1, 24, 24))
+            )
         return states
 
     layers(weights, states).block_until_ready()
@@ -165,4 +206,17 @@ def peak() -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    serve({task.__name__: task for task in (loss_and_gradient, explain, explain_stream, train_on_copies, score, parse, peak)})
+    serve(
+        {
+            task.__name__: task
+            for task in (
+                loss_and_gradient,
+                explain,
+                explain_stream,
+                train_on_copies,
+                score,
+                parse,
+                peak,
+            )
+        }
+    )

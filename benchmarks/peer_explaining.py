@@ -14,11 +14,17 @@ def cosine() -> dict[str, Any]:
     from sentence_transformers import SentenceTransformer
 
     model, pairs = SentenceTransformer(REPOSITORY, revision=REVISION), text_pairs()
-    texts = {text: i for i, text in enumerate(dict.fromkeys(text for pair in pairs for text in pair))}
+    texts = {
+        text: i for i, text in enumerate(dict.fromkeys(text for pair in pairs for text in pair))
+    }
 
     def run() -> torch.Tensor:
-        vectors = model.encode(list(texts), batch_size=64, convert_to_tensor=True, normalize_embeddings=True)
-        return (vectors[[texts[a] for a, _ in pairs]] * vectors[[texts[b] for _, b in pairs]]).sum(1)
+        vectors = model.encode(
+            list(texts), batch_size=64, convert_to_tensor=True, normalize_embeddings=True
+        )
+        return (vectors[[texts[a] for a, _ in pairs]] * vectors[[texts[b] for _, b in pairs]]).sum(
+            1
+        )
 
     model.encode(list(texts)[:128])
     return {"seconds": median_seconds(run, least=2) / len(pairs)}
@@ -30,7 +36,11 @@ def word_aligner() -> dict[str, Any]:
 
     name, device = "google-bert/bert-base-uncased", "cuda" if torch.cuda.is_available() else "cpu"
     tokenizer = AutoTokenizer.from_pretrained(name)
-    model = AutoModel.from_pretrained(name, num_hidden_layers=_ALIGNER_LAYER, add_pooling_layer=False).eval().to(device)
+    model = (
+        AutoModel.from_pretrained(name, num_hidden_layers=_ALIGNER_LAYER, add_pooling_layer=False)
+        .eval()
+        .to(device)
+    )
 
     @torch.inference_mode()
     def run(pairs: list[tuple[str, str]]) -> list[set[tuple[int, int]]]:
@@ -43,12 +53,17 @@ def word_aligner() -> dict[str, Any]:
             encoded = tokenizer(own, padding=True, return_tensors="pt").to(device)
             hidden = torch.nn.functional.normalize(model(**encoded).last_hidden_state, dim=-1).cpu()
             for row, text in enumerate(own):
-                states[text], owners[text] = hidden[row, 1 : lengths[text] - 1], encoded.word_ids(row)[1:]
+                states[text], owners[text] = (
+                    hidden[row, 1 : lengths[text] - 1],
+                    encoded.word_ids(row)[1:],
+                )
         links = []
         for a, b in pairs:
             similar = states[a] @ states[b].T
             forward, backward = similar.argmax(1).tolist(), similar.argmax(0).tolist()
-            links.append({(owners[a][i], owners[b][j]) for i, j in enumerate(forward) if backward[j] == i})
+            links.append(
+                {(owners[a][i], owners[b][j]) for i, j in enumerate(forward) if backward[j] == i}
+            )
         return links
 
     pairs = text_pairs()

@@ -53,8 +53,12 @@ def trees_by_level(table: Tensor, chunks: list[Any]) -> Encoder:
         for layer in p.values():
             below, states = states, [torch.tanh(states[-1] @ layer["U"])]
             for depth in reversed(range(len(levels) - 1)):
-                children = torch.zeros(len(below[depth]), 50).index_add_(0, parents[depth + 1], states[0])
-                states.insert(0, torch.tanh(torch.addmm(below[depth] @ layer["U"], children, layer["W"])))
+                children = torch.zeros(len(below[depth]), 50).index_add_(
+                    0, parents[depth + 1], states[0]
+                )
+                states.insert(
+                    0, torch.tanh(torch.addmm(below[depth] @ layer["U"], children, layer["W"]))
+                )
         return states[0]
 
     return encode
@@ -66,7 +70,11 @@ def one_tree_at_a_time(table: Tensor, chunks: list[Any]) -> Encoder:
         own = [table[chunk[0][node]]]
         for n, layer in enumerate(p.values(), 1):
             total = own[-1] @ layer["U"]
-            own.append(torch.tanh(total + sum(child[n] for child in children) @ layer["W"] if children else total))
+            own.append(
+                torch.tanh(
+                    total + sum(child[n] for child in children) @ layer["W"] if children else total
+                )
+            )
         return own
 
     return lambda p: torch.stack([states(p, chunk, chunk[1].index(-1))[-1] for chunk in chunks])
@@ -74,22 +82,37 @@ def one_tree_at_a_time(table: Tensor, chunks: list[Any]) -> Encoder:
 
 def _logits(params: dict[str, Any], encoders: list[Encoder]) -> dict[str, Tensor]:
     a, b = (encode(params[side]) for encode, side in zip(encoders, "ab", strict=True))
-    return {n: torch.tanh(a @ params[n]["S11"] + b @ params[n]["S12"]) @ params[n]["S2"] for n in ("score", "type")}
+    return {
+        n: torch.tanh(a @ params[n]["S11"] + b @ params[n]["S12"]) @ params[n]["S2"]
+        for n in ("score", "type")
+    }
 
 
 def _leaves(tree: dict[str, Any]) -> list[Any]:
-    return [leaf for value in tree.values() for leaf in (_leaves(value) if isinstance(value, dict) else [value])]
+    return [
+        leaf
+        for value in tree.values()
+        for leaf in (_leaves(value) if isinstance(value, dict) else [value])
+    ]
 
 
 def _trainable(tree: dict[str, Any]) -> dict[str, Any]:
-    return {k: _trainable(v) if isinstance(v, dict) else torch.tensor(v, requires_grad=True) for k, v in tree.items()}
+    return {
+        k: _trainable(v) if isinstance(v, dict) else torch.tensor(v, requires_grad=True)
+        for k, v in tree.items()
+    }
 
 
-def _backward(params: dict[str, Any], encoders: list[Encoder], targets: dict[str, Tensor]) -> Tensor:
+def _backward(
+    params: dict[str, Any], encoders: list[Encoder], targets: dict[str, Tensor]
+) -> Tensor:
     leaves = _leaves(params)
     for leaf in leaves:
         leaf.grad = None
-    loss = sum(torch.nn.functional.cross_entropy(x, targets[n]) for n, x in _logits(params, encoders).items())
+    loss = sum(
+        torch.nn.functional.cross_entropy(x, targets[n])
+        for n, x in _logits(params, encoders).items()
+    )
     loss = loss + L2 / 2 * torch.cat([leaf.flatten() for leaf in leaves]).square().sum()
     loss.backward()
     return loss.detach()
@@ -114,7 +137,10 @@ def _new_params(seed: int) -> dict[str, Any]:
         return torch.nn.init.xavier_uniform_(torch.empty(rows, columns), gain).requires_grad_()
 
     encoders = {side: {"layer1": {"U": matrix(50, 50), "W": matrix(50, 50, 0.5)}} for side in "ab"}
-    return encoders | {name: {"S11": matrix(50, n), "S12": matrix(50, n), "S2": matrix(n, n)} for name, n in (("score", 6), ("type", 8))}
+    return encoders | {
+        name: {"S11": matrix(50, n), "S12": matrix(50, n), "S2": matrix(n, n)}
+        for name, n in (("score", 6), ("type", 8))
+    }
 
 
 def train_process(iterations: str) -> dict[str, Any]:
@@ -126,14 +152,26 @@ def train_process(iterations: str) -> dict[str, Any]:
 
     def batch(pairs: list[Pair]) -> tuple[list[Encoder], dict[str, Tensor]]:
         links = [(pair, link) for pair in pairs for link in pair.links if link.two_sided]
-        sides = ([([words[getattr(p, s).tokens[i]] for i in getattr(x, s)], ()) for p, x in links] for s in "ab")
-        targets = {"score": [int(x.score or 0) for _, x in links], "type": [ALL_TYPES.index(x.type) for _, x in links]}
-        return [packed_chains(table, side) for side in sides], {n: torch.tensor(v) for n, v in targets.items()}
+        sides = (
+            [([words[getattr(p, s).tokens[i]] for i in getattr(x, s)], ()) for p, x in links]
+            for s in "ab"
+        )
+        targets = {
+            "score": [int(x.score or 0) for _, x in links],
+            "type": [ALL_TYPES.index(x.type) for _, x in links],
+        }
+        return [packed_chains(table, side) for side in sides], {
+            n: torch.tensor(v) for n, v in targets.items()
+        }
 
     def fit(seed: int, data: Any) -> dict[str, Any]:
         params = _new_params(seed)
         solver = torch.optim.LBFGS(
-            _leaves(params), max_iter=int(iterations), max_eval=10**6, history_size=10, line_search_fn="strong_wolfe"
+            _leaves(params),
+            max_iter=int(iterations),
+            max_eval=10**6,
+            history_size=10,
+            line_search_fn="strong_wolfe",
         )
         solver.step(lambda: _backward(params, *data))
         return params
@@ -141,11 +179,27 @@ def train_process(iterations: str) -> dict[str, Any]:
     dev = [pair for pair, held in zip(train, dev_mask(train), strict=True) if held]
     for fitted, scored in (([pair for pair in train if pair not in dev], dev), (train, test)):
         data, encoders = batch(fitted), batch(scored)[0]
-        members = [{n: x.detach().softmax(1) for n, x in _logits(fit(seed, data), encoders).items()} for seed in range(ENSEMBLE)]
-        for chances in (*members, {name: sum(member[name] for member in members) for name in members[0]}):
-            labels = zip(chances["type"].argmax(1).tolist(), chances["score"].argmax(1).tolist(), strict=True)
+        members = [
+            {n: x.detach().softmax(1) for n, x in _logits(fit(seed, data), encoders).items()}
+            for seed in range(ENSEMBLE)
+        ]
+        for chances in (
+            *members,
+            {name: sum(member[name] for member in members) for name in members[0]},
+        ):
+            labels = zip(
+                chances["type"].argmax(1).tolist(), chances["score"].argmax(1).tolist(), strict=True
+            )
             system = [
-                replace(p, links=tuple(replace(x, type=ALL_TYPES[t], score=s) for x, (t, s) in zip((x for x in p.links if x.two_sided), labels, strict=False)))
+                replace(
+                    p,
+                    links=tuple(
+                        replace(x, type=ALL_TYPES[t], score=s)
+                        for x, (t, s) in zip(
+                            (x for x in p.links if x.two_sided), labels, strict=False
+                        )
+                    ),
+                )
                 for p in scored
             ]
             figures = {rule: f1_scores(scored, system, rule) for rule in RULES}

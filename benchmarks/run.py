@@ -20,7 +20,9 @@ from vrnn_jax.render.results import align_columns
 
 _JSON = flags.DEFINE_string("json", None, "Also write the figures to this file.")
 _ONLY = flags.DEFINE_list("only", None, "Run just these groups.")
-_STREAM = flags.DEFINE_integer("stream", 10_000, "Pairs in the smaller of explain's two growth runs.")
+_STREAM = flags.DEFINE_integer(
+    "stream", 10_000, "Pairs in the smaller of explain's two growth runs."
+)
 _LONG_TRAINING = 200
 
 Figures = dict[str, Any]
@@ -39,17 +41,27 @@ def _process(*arguments: object, **environment: str) -> tuple[str, Figures]:
     threads = {"OMP_NUM_THREADS": str(os.cpu_count()), "MKL_NUM_THREADS": str(os.cpu_count())}
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as errors:
         started = time.perf_counter()
-        child = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=out, stderr=errors, env=os.environ | threads | environment)
+        child = subprocess.Popen(
+            [sys.executable, *map(str, arguments)],
+            stdout=out,
+            stderr=errors,
+            env=os.environ | threads | environment,
+        )
         _, status, usage = os.wait4(child.pid, 0)
         elapsed = time.perf_counter() - started
         out.seek(0), errors.seek(0)
         if status:
             raise SystemExit(errors.read())
-        return out.read(), {"seconds": elapsed, "peak_mb": usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)}
+        return out.read(), {
+            "seconds": elapsed,
+            "peak_mb": usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10),
+        }
 
 
 def _task(script: str, *arguments: object) -> Figures:
-    return json.loads(_process(Path(__file__).with_name(f"{script}.py"), *arguments)[0].splitlines()[-1])
+    return json.loads(
+        _process(Path(__file__).with_name(f"{script}.py"), *arguments)[0].splitlines()[-1]
+    )
 
 
 def _whole_process(*arguments: object) -> Figures:
@@ -58,36 +70,77 @@ def _whole_process(*arguments: object) -> Figures:
         data = {} if "VRNN_DATA_DIR" in os.environ else {"VRNN_DATA_DIR": str(cache_dir("data"))}
         cold, *warm = (_process(*arguments, VRNN_CACHE_DIR=cache, **data)[1] for _ in range(4))
     each = median(run["seconds"] for run in warm)
-    return {"seconds": each, "cold_seconds": cold["seconds"], "compile_seconds": cold["seconds"] - each, "peak_mb": cold["peak_mb"]}
+    return {
+        "seconds": each,
+        "cold_seconds": cold["seconds"],
+        "compile_seconds": cold["seconds"] - each,
+        "peak_mb": cold["peak_mb"],
+    }
 
 
 def gradients(scratch: Path, notes: Figures) -> Iterator[Race]:
-    ours = {arch: _task("ours", "loss_and_gradient", arch, scratch / arch) for arch in ("h1_lin", "h2_tree")}
+    ours = {
+        arch: _task("ours", "loss_and_gradient", arch, scratch / arch)
+        for arch in ("h1_lin", "h2_tree")
+    }
     for name, target, arch, method in (
         ("train_lin", 3, "h1_lin", "packed_chains"),
         ("train_tree", 3, "h2_tree", "trees_by_level"),
         ("train_recursive", 100, "h2_tree", "one_tree_at_a_time"),
     ):
-        yield Race(name, target, ours[arch], _task("peer_training", "loss_and_gradient", method, scratch / arch))
+        yield Race(
+            name,
+            target,
+            ours[arch],
+            _task("peer_training", "loss_and_gradient", method, scratch / arch),
+        )
     notes |= {f"fold_gflops_{arch}": figures["gflops"] for arch, figures in ours.items()}
 
 
 def processes(scratch: Path, notes: Figures) -> Iterator[Race]:
-    train = ("-m", "vrnn_jax", "train", "--dataset=images2015", f"--out={scratch / 'run'}", "--overwrite")
-    for name, target, iterations in (("train_process", 3, Config().maxiter), ("train_process_long", None, _LONG_TRAINING)):
-        ours = _whole_process(*train, f"--seeds={ENSEMBLE}", f"--maxiter={iterations}", f"--l2={L2}")
-        runs = [_process(Path(__file__).with_name("peer_training.py"), "train_process", iterations)[1] for _ in range(2)]
+    train = (
+        "-m",
+        "vrnn_jax",
+        "train",
+        "--dataset=images2015",
+        f"--out={scratch / 'run'}",
+        "--overwrite",
+    )
+    for name, target, iterations in (
+        ("train_process", 3, Config().maxiter),
+        ("train_process_long", None, _LONG_TRAINING),
+    ):
+        ours = _whole_process(
+            *train, f"--seeds={ENSEMBLE}", f"--maxiter={iterations}", f"--l2={L2}"
+        )
+        runs = [
+            _process(Path(__file__).with_name("peer_training.py"), "train_process", iterations)[1]
+            for _ in range(2)
+        ]
         yield Race(name, target, ours, min(runs, key=lambda run: run["seconds"]))
     commands = {"default_run": train} | {
-        f"one_pair_{model}": ("-m", "vrnn_jax", "explain", f"--model={model}", "The central bank raised rates by 0.5%", "Rates were cut by the bank")
+        f"one_pair_{model}": (
+            "-m",
+            "vrnn_jax",
+            "explain",
+            f"--model={model}",
+            "The central bank raised rates by 0.5%",
+            "Rates were cut by the bank",
+        )
         for model in ("fast", "best")
     }
     for name, command in commands.items():
-        notes |= {f"{name}_{key}": value for key, value in _whole_process(*command).items() if key != "compile_seconds"}
+        notes |= {
+            f"{name}_{key}": value
+            for key, value in _whole_process(*command).items()
+            if key != "compile_seconds"
+        }
 
 
 def explaining(_: Path, notes: Figures) -> Iterator[Race]:
-    yield Race("explain_fast", 3, _task("ours", "explain", "fast"), _task("peer_explaining", "cosine"))
+    yield Race(
+        "explain_fast", 3, _task("ours", "explain", "fast"), _task("peer_explaining", "cosine")
+    )
     best = _task("ours", "explain", "best")
     yield Race("explain_best", 3, best, _task("peer_explaining", "word_aligner"))
     peak = _task("ours", "peak")
@@ -102,11 +155,16 @@ def explaining(_: Path, notes: Figures) -> Iterator[Race]:
 
 def scoring(_: Path, notes: Figures) -> Iterator[Race]:
     figures = _task("ours", "score")
-    yield Race("score", 100, figures, {"seconds": figures["peer_seconds"], "peak_mb": figures["peak_mb"]})
+    yield Race(
+        "score", 100, figures, {"seconds": figures["peer_seconds"], "peak_mb": figures["peak_mb"]}
+    )
 
 
 def growth(_: Path, notes: Figures) -> Iterator[Race]:
-    for name, task, size in (("train", "train_on_copies", 4), ("explain", "explain_stream", _STREAM.value)):
+    for name, task, size in (
+        ("train", "train_on_copies", 4),
+        ("explain", "explain_stream", _STREAM.value),
+    ):
         small, large = (_task("ours", task, size * factor) for factor in (1, 10))
         notes[f"{name}_time_for_10x_pairs"] = large["seconds"] / small["seconds"]
         notes[f"{name}_memory_for_10x_pairs"] = large["peak_mb"] / small["peak_mb"]
@@ -134,16 +192,24 @@ def main(argv: list[str]) -> None:
         raise app.UsageError(f"can't write {_JSON.value}")
     notes: Figures = {}
     with tempfile.TemporaryDirectory() as scratch:
-        races = [race for name in _ONLY.value or GROUPS for race in GROUPS[name](Path(scratch), notes)]
+        races = [
+            race for name in _ONLY.value or GROUPS for race in GROUPS[name](Path(scratch), notes)
+        ]
     if peak := notes.get("matmul_peak_gflops"):
         rates = [name for name in notes if "gflops" in name and "peak" not in name]
         notes |= {name.replace("gflops", "share_of_peak"): notes[name] / peak for name in rates}
     header = ["", "ratio", "target", "ours ms", "peer ms", "compile s", "ours MB", "peer MB"]
     print(*align_columns([header, *map(_row, races)]), sep="\n", end="\n\n")
-    print(*align_columns([[k, v if isinstance(v, str) else f"{v:.2f}"] for k, v in notes.items()]), sep="\n")
+    print(
+        *align_columns([[k, v if isinstance(v, str) else f"{v:.2f}"] for k, v in notes.items()]),
+        sep="\n",
+    )
     if _JSON.value:
         ratios = {race.name: race.peer["seconds"] / race.ours["seconds"] for race in races}
-        write_json(_JSON.value, {"ratios": ratios, "races": [race._asdict() for race in races], "notes": notes})
+        write_json(
+            _JSON.value,
+            {"ratios": ratios, "races": [race._asdict() for race in races], "notes": notes},
+        )
 
 
 if __name__ == "__main__":

@@ -37,11 +37,15 @@ def text_pairs() -> list[tuple[str, str]]:
 
 def varied(tokens: tuple[str, ...], words: list[str], rng: Random) -> tuple[str, ...]:
     """A third of the words replaced, so that copies of a corpus share no work."""
-    return tuple(rng.choice(words) if token.isalpha() and rng.random() < 1 / 3 else token for token in tokens)
+    return tuple(
+        rng.choice(words) if token.isalpha() and rng.random() < 1 / 3 else token for token in tokens
+    )
 
 
 def serve(tasks: dict[str, Callable[..., dict[str, Any]]]) -> None:
     """Runs the task named on the command line, and prints its figures and peak memory."""
     figures = tasks[sys.argv[1]](*sys.argv[2:])
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
+        2**20 if sys.platform == "darwin" else 2**10
+    )
     print(json.dumps(figures | {"peak_mb": peak}))

@@ -75,4 +75,6 @@ def command(*arguments):
 def python(*arguments, env=None, **options):
     """Runs Python in a new process."""
     environment = os.environ | (env or {})
-    return subprocess.run(command(*arguments), capture_output=True, text=True, env=environment, timeout=600, **options)
+    return subprocess.run(
+        command(*arguments), capture_output=True, text=True, env=environment, timeout=600, **options
+    )

@@ -23,10 +23,15 @@ PAIRS = [(case.a, case.b) for case in read_cases("dev")]
 def assert_consistent(result):
     for side in "ab":
         text = getattr(result, side)
-        placed = [i for link in result.links for i in getattr(link, side)] + list(getattr(result.unaligned, side))
+        placed = [i for link in result.links for i in getattr(link, side)] + list(
+            getattr(result.unaligned, side)
+        )
         assert sorted(placed) == list(range(len(text.chunks)))
         assert all(text.text[slice(*chunk.span)] == chunk.text for chunk in text.chunks)
-    assert all((link.type == "EQUI") == (link.score == 5) and 0 <= link.confidence <= 1 for link in result.links)
+    assert all(
+        (link.type == "EQUI") == (link.score == 5) and 0 <= link.confidence <= 1
+        for link in result.links
+    )
     assert 0 <= result.similarity <= 5 and all(0 <= share <= 1 for share in result.coverage)
 
 
@@ -39,18 +44,31 @@ def test_the_shape_of_a_result(model):
     result = model.explain("A man sings", "A person sings loudly")
     found = result.to_dict()
     assert json.loads(json.dumps(found)) == found
-    assert found["a"]["chunks"] == [{"text": "A man", "span": [0, 5]}, {"text": "sings", "span": [6, 11]}]
-    assert found["differences"] == [{"kind": "more_general", "a": "A man", "b": "A person"}, {"kind": "added", "a": None, "b": "loudly"}]
-    assert result.coverage == (pytest.approx(2.6 / 3, abs=1e-3), 0.65) and result.probabilities[1][1] > 0.9
+    assert found["a"]["chunks"] == [
+        {"text": "A man", "span": [0, 5]},
+        {"text": "sings", "span": [6, 11]},
+    ]
+    assert found["differences"] == [
+        {"kind": "more_general", "a": "A man", "b": "A person"},
+        {"kind": "added", "a": None, "b": "loudly"},
+    ]
+    assert (
+        result.coverage == (pytest.approx(2.6 / 3, abs=1e-3), 0.65)
+        and result.probabilities[1][1] > 0.9
+    )
     assert pickle.loads(pickle.dumps(result)) == result and hash(result)
     with pytest.raises(dataclasses.FrozenInstanceError):
         result.similarity = 5
 
 
 def test_answers_are_consistent_and_mirror_exactly(model):
-    for there, back in zip(model.explain_many(PAIRS), model.explain_many(p[::-1] for p in PAIRS), strict=True):
+    for there, back in zip(
+        model.explain_many(PAIRS), model.explain_many(p[::-1] for p in PAIRS), strict=True
+    ):
         assert_consistent(there)
-        mirrored = {dataclasses.replace(x, a=x.b, b=x.a, type=MIRRORED_TYPE[x.type]) for x in back.links}
+        mirrored = {
+            dataclasses.replace(x, a=x.b, b=x.a, type=MIRRORED_TYPE[x.type]) for x in back.links
+        }
         assert mirrored == set(there.links) and there.similarity == back.similarity
 
 
@@ -70,7 +88,10 @@ def test_any_text_gets_a_consistent_answer(fast, a, b):
 
 def test_a_change_at_the_end_of_a_long_text_is_found(model):
     sentences = [a for a, _ in PAIRS[:42]]
-    a, b = (" ".join([*part, f"The fee is {fee} euros."]) for part, fee in ((sentences, 20), (sentences[::-1], 90)))
+    a, b = (
+        " ".join([*part, f"The fee is {fee} euros."])
+        for part, fee in ((sentences, 20), (sentences[::-1], 90))
+    )
     assert 240 < len(a.split()) <= 300
     result = model.explain(a, b)
     assert_consistent(result)
@@ -79,9 +100,13 @@ def test_a_change_at_the_end_of_a_long_text_is_found(model):
 
 def test_one_sentence_longer_than_the_encoders_window(model):
     words = [f"zq{n}x{n}kj" for n in range(295)]
-    result = model.explain(" ".join([*words, "then the shop opened"]), " ".join([*words, "then the shop closed"]))
+    result = model.explain(
+        " ".join([*words, "then the shop opened"]), " ".join([*words, "then the shop closed"])
+    )
     assert_consistent(result)
-    assert result.a.chunks[-1].text.endswith("opened") and any("closed" in (d.b or "") for d in result.differences)
+    assert result.a.chunks[-1].text.endswith("opened") and any(
+        "closed" in (d.b or "") for d in result.differences
+    )
 
 
 def test_compilations_are_bounded_whatever_lengths_arrive(fast):
@@ -95,12 +120,19 @@ def test_compilations_are_bounded_whatever_lengths_arrive(fast):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(aligner._batcher, "batch", record)
-        results = list(fast.explain_many(("the dog ran " * (n // 3) + "off", "a cat") for n in lengths))
+        results = list(
+            fast.explain_many(("the dog ran " * (n // 3) + "off", "a cat") for n in lengths)
+        )
     assert not any(result.error for result in results) and 1 < len(seen) <= len(SHAPES)
 
 
 def test_limits_and_scripts(fast):
-    for text, message in (("word " * 301, "301 words, and the limit is 300"), (" ", "empty"), (None, "missing"), (b"x", "bytes")):
+    for text, message in (
+        ("word " * 301, "301 words, and the limit is 300"),
+        (" ", "empty"),
+        (None, "missing"),
+        (b"x", "bytes"),
+    ):
         with pytest.raises(vrnn_jax.VrnnError, match=message):
             vrnn_jax.explain("fine", text, model="not even loaded")
     with pytest.warns(UserWarning, match="English"):
@@ -109,18 +141,25 @@ def test_limits_and_scripts(fast):
 
 def test_own_tokens_and_chunks(fast):
     result = fast.explain([["A", "man", "sings"], ["well"]], ["A", "man", "can't", "sing"])
-    assert [chunk.text for chunk in result.a.chunks] == ["A man sings", "well"] and result.b.text == "A man can't sing"
+    assert [chunk.text for chunk in result.a.chunks] == [
+        "A man sings",
+        "well",
+    ] and result.b.text == "A man can't sing"
     bad, good = fast.explain_many([([["w"] * 90], "a"), ("a dog", "a cat")])
     assert "too long" in bad.error.message and good.links
 
 
 def test_a_higher_threshold_gives_fewer_links(fast):
-    low, high = (sum(len(r.links) for r in fast.explain_many(PAIRS, threshold=t)) for t in (0.05, 0.97))
+    low, high = (
+        sum(len(r.links) for r in fast.explain_many(PAIRS, threshold=t)) for t in (0.05, 0.97)
+    )
     assert low > high > 0
 
 
 def test_dataframes_mappings_and_missing_values(fast):
-    frame = pd.DataFrame({"ID": ["007", "8"], "x": ["A dog", "A cat"], "y": ["A puppy", None], "n": [1, 2]})
+    frame = pd.DataFrame(
+        {"ID": ["007", "8"], "x": ["A dog", "A cat"], "y": ["A puppy", None], "n": [1, 2]}
+    )
     good, bad = fast.explain_many(frame, columns=["x", "y"])
     assert (good.id, dict(good.meta)) == ("007", {"n": 1})
     assert bad.to_dict() == {"id": "8", "error": {"line": 2, "message": "text b is missing"}}
@@ -130,12 +169,19 @@ def test_dataframes_mappings_and_missing_values(fast):
 
 
 def test_an_endless_input_streams(fast):
-    assert [r.id for r in islice(fast.explain_many((f"{n} dogs", "dogs") for n in count()), 3)] == ["1", "2", "3"]
+    assert [r.id for r in islice(fast.explain_many((f"{n} dogs", "dogs") for n in count()), 3)] == [
+        "1",
+        "2",
+        "3",
+    ]
 
 
 def test_a_loaded_model_is_reused_and_matches_the_command(cli, fast):
     assert vrnn_jax.load("fast") is fast
-    assert json.loads(cli("explain", *PAIRS[0], "--model=fast", "--format=json").out) == fast.explain(*PAIRS[0]).to_dict()
+    assert (
+        json.loads(cli("explain", *PAIRS[0], "--model=fast", "--format=json").out)
+        == fast.explain(*PAIRS[0]).to_dict()
+    )
 
 
 @pytest.mark.parametrize(
@@ -145,7 +191,11 @@ def test_a_loaded_model_is_reused_and_matches_the_command(cli, fast):
         ("model.json", lambda data: data[:40], "damaged"),
         ("model.json", lambda data: data.replace(b'"decoding"', b'"other"'), "damaged"),
         ("model.json", lambda data: data.replace(b'"hidden": 96', b'"hidden": 9'), "damaged"),
-        ("model.json", lambda data: data.replace(b'"format_version": 1', b'"format_version": 99'), "newer"),
+        (
+            "model.json",
+            lambda data: data.replace(b'"format_version": 1', b'"format_version": 99'),
+            "newer",
+        ),
     ],
 )
 def test_a_damaged_or_newer_model_is_refused_by_name(tmp_path, name, change, message):
@@ -156,5 +206,7 @@ def test_a_damaged_or_newer_model_is_refused_by_name(tmp_path, name, change, mes
 
 
 def test_shipped_weights_are_within_their_budgets():
-    sizes = {folder.name: sum(f.stat().st_size for f in folder.iterdir()) for folder in SHIPPED.iterdir()}
+    sizes = {
+        folder.name: sum(f.stat().st_size for f in folder.iterdir()) for folder in SHIPPED.iterdir()
+    }
     assert sizes["syntax"] <= 8e6 and sizes["best"] + sizes["fast"] <= 15e6

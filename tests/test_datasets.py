@@ -38,7 +38,11 @@ def mirror(monkeypatch, tmp_path):
     monkeypatch.setenv("VRNN_MIRROR", f"http://127.0.0.1:{server.server_port}")
     monkeypatch.setenv("VRNN_CACHE_DIR", str(tmp_path))
     monkeypatch.delenv("VRNN_DATA_DIR", raising=False)
-    monkeypatch.setitem(sources.sources(), "set/a.wa", sources.Source(hashlib.sha256(CONTENT).hexdigest(), "up/a.wa"))
+    monkeypatch.setitem(
+        sources.sources(),
+        "set/a.wa",
+        sources.Source(hashlib.sha256(CONTENT).hexdigest(), "up/a.wa"),
+    )
     yield state
     server.shutdown()
     server.server_close()
@@ -51,7 +55,9 @@ def test_a_file_is_downloaded_once_and_again_if_damaged(mirror):
     assert sources.locate("set/a.wa").read_bytes() == CONTENT
 
 
-@pytest.mark.parametrize("body", [CONTENT[:100], CONTENT.upper(), b""], ids=["cut", "corrupt", "absent"])
+@pytest.mark.parametrize(
+    "body", [CONTENT[:100], CONTENT.upper(), b""], ids=["cut", "corrupt", "absent"]
+)
 def test_a_bad_download_is_never_kept(mirror, tmp_path, body):
     mirror.body = body
     with pytest.raises(UnavailableError, match="can't download"):

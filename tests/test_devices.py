@@ -48,7 +48,9 @@ def assert_same_weights(first, second):
 
 def test_seeds_and_data_over_four_devices(cli, tmp_path):
     cli(*TRAIN[2:], "--seeds=2", "--arch=h2_tree", f"--out={tmp_path / 'one'}")
-    result = python(*TRAIN, "--seeds=2", "--arch=h2_tree", f"--out={tmp_path / 'four'}", env=FOUR_DEVICES)
+    result = python(
+        *TRAIN, "--seeds=2", "--arch=h2_tree", f"--out={tmp_path / 'four'}", env=FOUR_DEVICES
+    )
     assert "4 x cpu" in result.stderr
     assert_same_weights(tmp_path / "one", tmp_path / "four")
 
@@ -56,8 +58,14 @@ def test_seeds_and_data_over_four_devices(cli, tmp_path):
 @pytest.mark.parametrize("seeds", [1, 2], ids=["data", "seeds"])
 def test_two_processes_train_and_one_writes(cli, tmp_path, seeds):
     cli(*TRAIN[2:], f"--seeds={seeds}", f"--out={tmp_path / 'one'}")
-    outputs = finish(start_job(lambda i: (*TRAIN, f"--seeds={seeds}", f"--out={tmp_path / str(i)}")))
-    assert "in 2 processes" in outputs[0][1] and "F1 Score" in outputs[0][0] and "F1 Score" not in outputs[1][0]
+    outputs = finish(
+        start_job(lambda i: (*TRAIN, f"--seeds={seeds}", f"--out={tmp_path / str(i)}"))
+    )
+    assert (
+        "in 2 processes" in outputs[0][1]
+        and "F1 Score" in outputs[0][0]
+        and "F1 Score" not in outputs[1][0]
+    )
     assert sorted(path.name for path in tmp_path.iterdir()) == ["0", "one"]
     assert_same_weights(tmp_path / "one", tmp_path / "0")
 
@@ -76,8 +84,17 @@ def test_when_a_process_dies_the_other_stops_with_a_message(tmp_path):
 
 
 def test_bulk_explain_over_devices_and_processes(cli, tmp_path):
-    (tmp_path / "in.tsv").write_text("".join(f"{case.a}\t{case.b}\n" for case in read_cases("dev")[:12]))
-    explain = ("-m", "vrnn_jax", "explain", "--model=fast", f"--input={tmp_path / 'in.tsv'}", "--format=json")
+    (tmp_path / "in.tsv").write_text(
+        "".join(f"{case.a}\t{case.b}\n" for case in read_cases("dev")[:12])
+    )
+    explain = (
+        "-m",
+        "vrnn_jax",
+        "explain",
+        "--model=fast",
+        f"--input={tmp_path / 'in.tsv'}",
+        "--format=json",
+    )
     expected = [json.loads(line) for line in cli(*explain[2:]).out.splitlines()]
     finish(start_job(lambda i: (*explain, f"--output={tmp_path / str(i)}")))
     assert not (tmp_path / "1").exists()
@@ -92,4 +109,8 @@ def test_a_missing_accelerator_is_an_error(tmp_path, kind):
     if jax.default_backend() == kind:
         pytest.skip(f"this machine has a {kind}")
     result = python(*TRAIN, f"--device={kind}", f"--out={tmp_path / 'run'}")
-    assert result.returncode == 1 and f"no {kind.upper()} here" in result.stderr and "Traceback" not in result.stderr
+    assert (
+        result.returncode == 1
+        and f"no {kind.upper()} here" in result.stderr
+        and "Traceback" not in result.stderr
+    )

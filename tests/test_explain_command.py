@@ -41,7 +41,10 @@ def test_a_bad_row_keeps_its_place_and_sets_the_status(explain):
 
 
 def test_only(explain):
-    assert [json.loads(line)["id"] for line in explain("--format=json", "--only=opposite").out.splitlines()] == ["007", "8"]
+    assert [
+        json.loads(line)["id"]
+        for line in explain("--format=json", "--only=opposite").out.splitlines()
+    ] == ["007", "8"]
 
 
 @pytest.mark.parametrize(("suffix", "delimiter"), [("csv", ","), ("tsv", "\t")])
@@ -66,12 +69,16 @@ def test_workbooks_hold_no_formula(explain, tmp_path):
 def test_wa_output_reads_back(explain, tmp_path):
     explain(f"--output={tmp_path / 'out.wa'}")
     pairs = read_wa(tmp_path / "out.wa")
-    assert [pair.id for pair in pairs] == ["007", "8", "9", "10"] and "OPPO" in {x.type for x in pairs[0].links}
+    assert [pair.id for pair in pairs] == ["007", "8", "9", "10"] and "OPPO" in {
+        x.type for x in pairs[0].links
+    }
 
 
 def test_colour_only_on_a_terminal_and_never_from_the_text(explain, monkeypatch):
     plain = explain().out
-    assert not {"\x1b", "\x9b"} & set(plain) and 'B says the opposite ("closed" for "open")' in plain
+    assert (
+        not {"\x1b", "\x9b"} & set(plain) and 'B says the opposite ("closed" for "open")' in plain
+    )
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setenv("NO_COLOR", "")
@@ -80,10 +87,15 @@ def test_colour_only_on_a_terminal_and_never_from_the_text(explain, monkeypatch)
     assert "\x1b" not in explain().out
 
 
-def test_output_never_replaces_the_input_and_appears_only_complete(explain, table, tmp_path, monkeypatch):
+def test_output_never_replaces_the_input_and_appears_only_complete(
+    explain, table, tmp_path, monkeypatch
+):
     before = table.read_bytes()
     (tmp_path / "link.csv").symlink_to(table)
-    assert "is the input file" in explain(f"--output={tmp_path / 'link.csv'}").err and table.read_bytes() == before
+    assert (
+        "is the input file" in explain(f"--output={tmp_path / 'link.csv'}").err
+        and table.read_bytes() == before
+    )
     assert "can't write" in explain(f"--output={tmp_path / 'absent/out.csv'}").err
 
     def interrupt(_):
@@ -115,10 +127,15 @@ def test_mistakes(cli, arguments, message):
 def test_standard_input_and_a_closed_pipe(tmp_path):
     explain = ("-m", "vrnn_jax", "explain", "--model=fast", "--input=-", "--format=json")
     result = python(*explain, "--reference=A dog runs", input="Собака бежит\nA dog runs\n")
-    assert json.loads(result.stdout.splitlines()[1])["similarity"] == 5 and "warning: a text is mostly not" in result.stderr
+    assert (
+        json.loads(result.stdout.splitlines()[1])["similarity"] == 5
+        and "warning: a text is mostly not" in result.stderr
+    )
     (tmp_path / "many.tsv").write_text("A dog runs\tA cat runs\n" * 3000)
     with (tmp_path / "many.tsv").open() as source:
-        process = subprocess.Popen(command(*explain), stdin=source, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        process = subprocess.Popen(
+            command(*explain), stdin=source, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+        )
     assert json.loads(process.stdout.readline())["id"] == "1"
     process.stdout.close()
     assert b"rror" not in process.stderr.read() and process.wait(60) == 141

@@ -18,7 +18,9 @@ def random_items(seed, trees=True, count=25):
         order, parents = rng.permutation(size), [-1] * size
         for n in range(1, size):
             parents[order[n]] = int(order[rng.integers(n)])
-        items.append(Item(tuple(rng.integers(20, size=size).tolist()), tuple(parents) if trees else None))
+        items.append(
+            Item(tuple(rng.integers(20, size=size).tolist()), tuple(parents) if trees else None)
+        )
     return items
 
 
@@ -41,16 +43,25 @@ def gru(p, x, children):
 def lstm(p, x, children):
     inputs, x_f = np.split(x @ p["U"], [3 * HIDDEN])
     i, o, u = np.split(inputs + sum(h @ p["W"] for h, _ in children) + p["b"], 3)
-    memory = expit(i) * np.tanh(u) + sum(expit(x_f + h @ p["Wf"] + p["bf"] + 1) * c for h, c in children)
+    memory = expit(i) * np.tanh(u) + sum(
+        expit(x_f + h @ p["Wf"] + p["bf"] + 1) * c for h, c in children
+    )
     return expit(o) * np.tanh(memory), memory
 
 
 def recursive(cell, params, item):
-    step, parents = {"vanilla": vanilla, "gru": gru, "lstm": lstm}[cell], item.parents or as_chain(item).parents
+    step, parents = (
+        {"vanilla": vanilla, "gru": gru, "lstm": lstm}[cell],
+        item.parents or as_chain(item).parents,
+    )
 
     def state(layer, node):
         x = TABLE[item.words[node]] if layer == 1 else state(layer - 1, node)[0]
-        return step(params[f"layer{layer}"], x, [state(layer, i) for i, p in enumerate(parents) if p == node])
+        return step(
+            params[f"layer{layer}"],
+            x,
+            [state(layer, i) for i, p in enumerate(parents) if p == node],
+        )
 
     return state(len(params), parents.index(-1))[0]
 
@@ -60,16 +71,22 @@ def build(cell, arch="h2_tree"):
     rng = np.random.default_rng(1)
     shapes = jax.eval_shape(encoder.init, jax.random.key(0))
     params = jax.tree.map(lambda leaf: rng.normal(0, 0.6, leaf.shape).astype(np.float32), shapes)
-    return params, jax.jit(lambda p, forest: encoder.apply(p, TABLE, forest).reshape(-1, HIDDEN)[forest.roots])
+    return params, jax.jit(
+        lambda p, forest: encoder.apply(p, TABLE, forest).reshape(-1, HIDDEN)[forest.roots]
+    )
 
 
 @every_cell
-@pytest.mark.parametrize(("arch", "trees"), [("h1_lin", False), ("h2_lin", False), ("h1_tree", True), ("h2_tree", True)])
+@pytest.mark.parametrize(
+    ("arch", "trees"), [("h1_lin", False), ("h2_lin", False), ("h1_tree", True), ("h2_tree", True)]
+)
 def test_equals_plain_recursion_on_random_forests(cell, arch, trees):
     params, roots = build(cell, arch)
     for seed, count in ((0, 1), (1, 150)):
         items = random_items(seed, trees, count)
-        np.testing.assert_allclose(roots(params, pack(items)), [recursive(cell, params, x) for x in items], atol=1e-5)
+        np.testing.assert_allclose(
+            roots(params, pack(items)), [recursive(cell, params, x) for x in items], atol=1e-5
+        )
 
 
 @every_cell
@@ -78,20 +95,30 @@ def test_gradients_numerically(cell, trees):
     params, roots = build(cell)
     forest = pack(random_items(2, trees))
     with jax.enable_x64():
-        check_grads(lambda p: roots(p, forest), (jax.tree.map(np.float64, params),), 1, ["rev"], eps=1e-6)
+        check_grads(
+            lambda p: roots(p, forest), (jax.tree.map(np.float64, params),), 1, ["rev"], eps=1e-6
+        )
 
 
 @every_cell
 def test_a_chain_shaped_tree_is_the_linear_network(cell):
     params, roots = build(cell)
     chains = random_items(3, trees=False)
-    np.testing.assert_allclose(roots(params, pack(list(map(as_chain, chains)))), roots(params, pack(chains)), rtol=0, atol=2e-7)
+    np.testing.assert_allclose(
+        roots(params, pack(list(map(as_chain, chains)))),
+        roots(params, pack(chains)),
+        rtol=0,
+        atol=2e-7,
+    )
 
 
 @every_cell
 def test_the_order_of_children_does_not_matter(cell):
     params, roots = build(cell)
-    found = roots(params, pack([Item((1, 2, 3, 4, 5), (-1, 0, 0, 0, 1)), Item((4, 5, 3, 1, 2), (3, 4, 3, -1, 3))]))
+    found = roots(
+        params,
+        pack([Item((1, 2, 3, 4, 5), (-1, 0, 0, 0, 1)), Item((4, 5, 3, 1, 2), (3, 4, 3, -1, 3))]),
+    )
     np.testing.assert_allclose(found[0], found[1], atol=1e-6)
 
 
@@ -99,8 +126,11 @@ def test_the_order_of_children_does_not_matter(cell):
 def test_padding_changes_neither_values_nor_gradients(trees):
     params, roots = build("lstm")
     forest = pack(random_items(4, trees))
-    padded = pad(forest, forest.words.shape[0] + 2, forest.words.shape[1] + 5, 30)
-    plain, wide = (jax.value_and_grad(lambda p, f=f: (roots(p, f)[:25] ** 2).sum())(params) for f in (forest, padded))
+    padded = pad(forest, forest.words.shape[0] + 2, forest.words.shape[1] + 5, 30, leaves=200)
+    plain, wide = (
+        jax.value_and_grad(lambda p, f=f: (roots(p, f)[:25] ** 2).sum())(params)
+        for f in (forest, padded)
+    )
     jax.tree.map(lambda a, b: np.testing.assert_allclose(a, b, atol=1e-5), plain, wide)
 
 

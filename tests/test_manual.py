@@ -22,7 +22,9 @@ def test_the_readmes_command_prints_what_it_shows(cli):
     for block in blocks("README.md", "console"):
         line, _, shown = block.partition("\n")
         printed = cli(*shlex.split(line)[2:]).out
-        assert re.sub(r"\d", "0", printed) == re.sub(r"\d", "0", shown)  # Last digits vary by machine.
+        assert re.sub(r"\d", "0", printed) == re.sub(
+            r"\d", "0", shown
+        )  # Last digits vary by machine.
 
 
 @pytest.mark.parametrize("name", ["README.md", "docs/api.md", "docs/contributing.md"])
@@ -38,7 +40,9 @@ def test_python_examples(name, tmp_path, monkeypatch, capsys):
     assert capsys.readouterr().out
 
 
-@pytest.mark.parametrize(("name", "expected"), [("check_summary.py", "opposite"), ("mark_answers.py", "opposite")])
+@pytest.mark.parametrize(
+    ("name", "expected"), [("check_summary.py", "opposite"), ("mark_answers.py", "opposite")]
+)
 def test_example_scripts(name, expected, capsys):
     exec((ROOT / "examples" / name).read_text(), {})
     assert expected in capsys.readouterr().out
@@ -50,11 +54,21 @@ def test_a_wheel_trains_and_explains_outside_the_checkout(tmp_path):
     built = python("-m", "build", "--wheel", "--outdir", tmp_path, source)
     assert built.returncode == 0, built.stderr
     [wheel] = tmp_path.glob("*.whl")
-    wanted = {p.relative_to(source).as_posix() for p in (source / "vrnn_jax").rglob("*") if p.is_file()}
+    wanted = {
+        p.relative_to(source).as_posix() for p in (source / "vrnn_jax").rglob("*") if p.is_file()
+    }
     assert wanted <= set(zipfile.ZipFile(wheel).namelist())
-    assert python("-m", "pip", "install", "--no-deps", "--target", tmp_path / "site", wheel).returncode == 0
+    assert (
+        python("-m", "pip", "install", "--no-deps", "--target", tmp_path / "site", wheel).returncode
+        == 0
+    )
     where = {"env": {"PYTHONPATH": str(tmp_path / "site")}, "cwd": tmp_path}
-    assert str(tmp_path) in python("-c", "import vrnn_jax; print(vrnn_jax.__file__)", **where).stdout
+    assert (
+        str(tmp_path) in python("-c", "import vrnn_jax; print(vrnn_jax.__file__)", **where).stdout
+    )
     script = tmp_path / "site/bin/vrnn-jax"
     assert "F1 Score" in python(script, "train", "--dataset=sample", **where).stdout
-    assert "OPPO" in python(script, "explain", "The shop is open", "The shop is closed", **where).stdout
+    assert (
+        "OPPO"
+        in python(script, "explain", "The shop is open", "The shop is closed", **where).stdout
+    )

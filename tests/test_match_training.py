@@ -37,7 +37,9 @@ def test_decoded_links_are_consistent_and_mirror(seed, rows, columns, one_to_one
     for group in groups:
         assert (group.type == "EQUI") == (group.score == 5) and 0 < group.confidence(decoding) < 1
         assert not one_to_one or len(group.a) == len(group.b) == 1
-    assert sorted(g.mirrored()[:5] for g in decode(grid.mirrored(), decoding)) == [g[:5] for g in groups]
+    assert sorted(g.mirrored()[:5] for g in decode(grid.mirrored(), decoding)) == [
+        g[:5] for g in groups
+    ]
 
 
 def test_assignment_is_not_greedy():
@@ -69,7 +71,13 @@ def fit_line(plan, stop_at=None):
         return [lambda x=x: x for x in rng.normal(size=(20, 8)).astype(np.float32)]
 
     started = []
-    return adam.fit(lambda p, _, x, key: jnp.mean((p["w"] * x - 3 * x) ** 2), {"w": np.zeros((), np.float32)}, None, epoch, plan), len(started)
+    return adam.fit(
+        lambda p, _, x, key: jnp.mean((p["w"] * x - 3 * x) ** 2),
+        {"w": np.zeros((), np.float32)},
+        None,
+        epoch,
+        plan,
+    ), len(started)
 
 
 def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path):
@@ -106,12 +114,18 @@ def test_no_test_pair_reaches_the_shipped_recipe(data_dir):
 
 def test_a_2016_model_may_not_teach_a_2015_one():
     with pytest.raises(ConfigError, match="2015 test pairs"):
-        gather(Config(dataset="all2015", head="match", teacher="best"), datasets.Dataset("all2015", {}, {}, 0), None)
+        gather(
+            Config(dataset="all2015", head="match", teacher="best"),
+            datasets.Dataset("all2015", {}, {}, 0),
+            None,
+        )
 
 
 def test_distillation_pairs_are_new_and_labelled_by_the_teacher():
     dataset = datasets.load_named("sample")
-    material = gather(Config(dataset="sample", head="match", teacher="fast"), dataset, open_aligner("fast"))
+    material = gather(
+        Config(dataset="sample", head="match", teacher="fast"), dataset, open_aligner("fast")
+    )
     taught, count = material.curriculum(with_dev=False).pools[1]
     known = {(p.a, p.b) for p in material.fit}
     assert count and sum((x.a, x.b) not in known for x in taught) > 300
@@ -119,18 +133,33 @@ def test_distillation_pairs_are_new_and_labelled_by_the_teacher():
 
 
 def test_the_stress_parts_share_no_probed_word():
-    training = set(re.findall("[a-z]+", " ".join(" ".join(words) for words in vocabulary.entries().values()).lower()))
+    training = set(
+        re.findall(
+            "[a-z]+", " ".join(" ".join(words) for words in vocabulary.entries().values()).lower()
+        )
+    )
     probed = [
         {text[i:j].lower().split()[-1] for c in checks.read_cases(part) if c.category in ("antonym", "name", "hypernym")
          for text, marks in ((c.a, c.marked_a), (c.b, c.marked_b)) for i, j in marks}
         for part in ("dev", "test")
     ]  # fmt: skip
-    forms = {form for word in training for form in (*vocabulary.conjugate(word + " " * (len(word) < 2)), word)}
-    assert len(probed[1]) == 60 and probed[0].isdisjoint(probed[1]) and forms.isdisjoint(probed[0] | probed[1])
+    forms = {
+        form
+        for word in training
+        for form in (*vocabulary.conjugate(word + " " * (len(word) < 2)), word)
+    }
+    assert (
+        len(probed[1]) == 60
+        and probed[0].isdisjoint(probed[1])
+        and forms.isdisjoint(probed[0] | probed[1])
+    )
 
 
 def test_generated_pairs_are_labelled_consistently():
     for pair in generate.generate(1500):
         for link in (link for link in pair.links if link.aligned):
-            a, b = (" ".join(side.tokens[i] for i in tokens).lower() for side, tokens in ((pair.a, link.a), (pair.b, link.b)))
+            a, b = (
+                " ".join(side.tokens[i] for i in tokens).lower()
+                for side, tokens in ((pair.a, link.a), (pair.b, link.b))
+            )
             assert (link.type == "EQUI") == (link.score == 5) and (a != b or link.type == "EQUI")

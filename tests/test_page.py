@@ -45,13 +45,21 @@ def test_the_partner_lights_on_hover_and_on_focus(show, fast):
 
 
 def test_markup_stays_text(show, fast):
-    page = show(vrnn_jax.to_html(fast.explain_many([{"id": HOSTILE, "a": HOSTILE, "b": "x", "n": HOSTILE}, ("a", "")])))
+    page = show(
+        vrnn_jax.to_html(
+            fast.explain_many([{"id": HOSTILE, "a": HOSTILE, "b": "x", "n": HOSTILE}, ("a", "")])
+        )
+    )
     assert page.evaluate("window.ran") is None and page.locator("img").count() == 0
     assert HOSTILE in page.locator("h2").first.text_content()
 
 
 def test_a_phone_in_light_and_dark(show, fast):
-    html = vrnn_jax.to_html(fast.explain("See https://a.example/" + "x" * 90 + " for the full report today", "Read the report"))
+    html = vrnn_jax.to_html(
+        fast.explain(
+            "See https://a.example/" + "x" * 90 + " for the full report today", "Read the report"
+        )
+    )
     inks = set()
     for scheme in ("light", "dark"):
         page = show(html, viewport={"width": 360, "height": 700}, color_scheme=scheme)
@@ -62,10 +70,16 @@ def test_a_phone_in_light_and_dark(show, fast):
 
 def test_a_thousand_pairs_sort_and_filter(show, fast):
     endings = ("open", "closed", "open on Sundays", "a bakery")
-    results = list(fast.explain_many(("The shop is open", f"The shop is {endings[n % 4]}") for n in range(1000)))
+    results = list(
+        fast.explain_many(
+            ("The shop is open", f"The shop is {endings[n % 4]}") for n in range(1000)
+        )
+    )
     page = show(vrnn_jax.to_html(results))
     page.select_option("[name=sort]", "1")
-    shown = page.evaluate("[...document.querySelectorAll('article')].map(e => +e.dataset.similarity)")
+    shown = page.evaluate(
+        "[...document.querySelectorAll('article')].map(e => +e.dataset.similarity)"
+    )
     assert shown == sorted(result.similarity for result in results)
     page.select_option("[name=filter]", "OPPO")
     opposite = sum(any(link.type == "OPPO" for link in result.links) for result in results)

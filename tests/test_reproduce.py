@@ -13,7 +13,11 @@ def small_plan(monkeypatch):
     for module in (datasets, results, runner):
         monkeypatch.setattr(module, "read_split", lambda _, split, *__: read_split("sample", split))
     monkeypatch.setattr(plan, "ARCHS", ("h1_lin", "h2_lin"))
-    monkeypatch.setattr(plan, "table_jobs", lambda _, alignment="gold": [plan.Job("images2015", a, 50, "gold") for a in plan.ARCHS])
+    monkeypatch.setattr(
+        plan,
+        "table_jobs",
+        lambda _, alignment="gold": [plan.Job("images2015", a, 50, "gold") for a in plan.ARCHS],
+    )
 
 
 def test_rounded_tables_share_the_weighted_runs():
@@ -33,9 +37,13 @@ def test_report_and_resuming(cli, small_plan, tmp_path, monkeypatch):
     metrics = json.loads((tmp_path / "runs/images2015-h1_lin-50/metrics.json").read_text())
     run = next(r for r in metrics["results"] if (r["system"], r["rule"]) == ("model", "lenient"))
     assert row["type_score"]["mean"] == pytest.approx(run["mean"]["type_score"])
-    assert metrics["training"]["dev_log_loss"] == pytest.approx(min(x["dev_log_loss"] for x in metrics["training"]["search"]), abs=1e-3)
+    assert metrics["training"]["dev_log_loss"] == pytest.approx(
+        min(x["dev_log_loss"] for x in metrics["training"]["search"]), abs=1e-3
+    )
     report = (tmp_path / "report.md").read_text()
-    assert f"{row['score']['mean']:.4f}" in report and r"0.8620\*" in report and "coincide" in report
+    assert (
+        f"{row['score']['mean']:.4f}" in report and r"0.8620\*" in report and "coincide" in report
+    )
     assert "<svg" in (tmp_path / "figure7.svg").read_text() and first["runs"]["reused"] == 0
 
     (tmp_path / "runs/images2015-h2_lin-50/predictions/seed0/images2015.wa").write_text("damaged")

@@ -26,7 +26,9 @@ def test_equals_the_official_scripts(cli, data_dir):
     rows = list(csv.DictReader(expected.read_text().splitlines(), delimiter="\t"))
     assert rows
     for row in rows:
-        result = cli("score", data_dir / row["gold"], data_dir / row["system"], f"--rule={row['rule']}")
+        result = cli(
+            "score", data_dir / row["gold"], data_dir / row["system"], f"--rule={row['rule']}"
+        )
         assert [line.split()[-1] for line in result.out.splitlines()] == [row[m] for m in MEASURES]
 
 
@@ -55,7 +57,10 @@ def test_the_two_rules(gold, system, strict, lenient):
 
 def test_score_warns_of_each_mismatch(cli, tmp_path, sample):
     other = Pair(sample[2].id, WORDS, WORDS)
-    write_wa(tmp_path / "system.wa", [sample[1], sample[1], other, Pair("999", WORDS, WORDS), *sample[3:]])
+    write_wa(
+        tmp_path / "system.wa",
+        [sample[1], sample[1], other, Pair("999", WORDS, WORDS), *sample[3:]],
+    )
     result = cli("score", SAMPLE["train"], tmp_path / "system.wa", "--format=json")
     assert result.status == 0 and json.loads(result.out)["rule"] == "strict"
     for problem in ("1 pair missing", "1 pair extra", "1 pair repeated", "tokens that differ"):
@@ -73,7 +78,9 @@ def test_score_and_help_do_without_jax():
     )
     result = python("-c", code)
     assert result.returncode == 0, result.stderr
-    assert result.stdout.startswith(" F1 Ali     1.0000\n F1 Type    1.0000\n F1 Score   1.0000\n F1 Typ+Sco 1.0000\n")
+    assert result.stdout.startswith(
+        " F1 Ali     1.0000\n F1 Type    1.0000\n F1 Score   1.0000\n F1 Typ+Sco 1.0000\n"
+    )
 
 
 def random_statistics(rng, weights, skill=0.7, seeds=1):
@@ -85,15 +92,21 @@ def random_statistics(rng, weights, skill=0.7, seeds=1):
 def test_about_five_percent_of_true_nulls_are_rejected():
     rng = np.random.default_rng(0)
     weights = rng.integers(2, 12, 60).astype(float)
-    trials = [compare(*(random_statistics(rng, weights) for _ in "ab"), 399, seed) for seed in range(600)]
+    trials = [
+        compare(*(random_statistics(rng, weights) for _ in "ab"), 399, seed) for seed in range(600)
+    ]
     assert 0.03 <= np.mean([trial.p_value[0] <= 0.05 for trial in trials]) <= 0.07
-    assert 0.91 <= np.mean([low <= 0 <= high for low, high in (t.interval[0] for t in trials)]) <= 0.98
+    assert (
+        0.91 <= np.mean([low <= 0 <= high for low, high in (t.interval[0] for t in trials)]) <= 0.98
+    )
 
 
 def test_a_difference_within_the_spread_of_seeds_is_not_significant():
     rng, weights = np.random.default_rng(0), np.full(2000, 5.0)
     a, b = (
-        np.concatenate([random_statistics(rng, weights, skill + shift) for skill in (0.5, 0.6, 0.7, 0.8)])
+        np.concatenate(
+            [random_statistics(rng, weights, skill + shift) for skill in (0.5, 0.6, 0.7, 0.8)]
+        )
         for shift in (0.03, 0)
     )
     assert compare(a.mean(0, keepdims=True), b.mean(0, keepdims=True), 500).p_value[0] < 0.01
@@ -102,11 +115,20 @@ def test_a_difference_within_the_spread_of_seeds_is_not_significant():
 
 def test_compare_command(cli, tmp_path, sample):
     write_wa(tmp_path / "constant.wa", map(baselines.constant, sample))
-    found = json.loads(cli("compare", SAMPLE["train"], SAMPLE["train"], tmp_path / "constant.wa", "--format=json").out)
+    found = json.loads(
+        cli(
+            "compare", SAMPLE["train"], SAMPLE["train"], tmp_path / "constant.wa", "--format=json"
+        ).out
+    )
     assert found["ali"] == {"a": 1, "b": 1, "p_value": 1, "interval": [0, 0]}
     low, high = found["type"]["interval"]
-    assert found["type"]["p_value"] < 0.001 and 0 < low < found["type"]["a"] - found["type"]["b"] < high
+    assert (
+        found["type"]["p_value"] < 0.001
+        and 0 < low < found["type"]["a"] - found["type"]["b"] < high
+    )
 
 
 def test_calibration_error():
-    assert expected_calibration_error([0.95, 0.95, 0.25, 0.25], [True, False, False, False]) == pytest.approx(0.35)
+    assert expected_calibration_error(
+        [0.95, 0.95, 0.25, 0.25], [True, False, False, False]
+    ) == pytest.approx(0.35)

@@ -32,9 +32,15 @@ def is_tree(heads):
     [
         ("“Don’t,” she said.", "“ Do n’t , ” she said ."),
         ("A well-known $1,200.50 fee (5%)", "A well-known $ 1,200.50 fee ( 5 % )"),
-        ("See https://a.example/b?c=1&d, or me@a.example.", "See https://a.example/b?c=1&d , or me@a.example ."),
+        (
+            "See https://a.example/b?c=1&d, or me@a.example.",
+            "See https://a.example/b?c=1&d , or me@a.example .",
+        ),
         ("Nice👍🏽work — Привет, 世界", "Nice 👍🏽 work — Привет , 世界"),
-        ("Dr. Lee left the U.S. today. Why? No idea!", "Dr. Lee left the U.S. today . | Why ? | No idea !"),
+        (
+            "Dr. Lee left the U.S. today. Why? No idea!",
+            "Dr. Lee left the U.S. today . | Why ? | No idea !",
+        ),
         ("it is shut. bulb a is off", "it is shut . | bulb a is off"),
         ("Title\n\nA wrapped\nline", "Title | A wrapped line"),
     ],
@@ -44,7 +50,11 @@ def test_tokens_and_sentences(text, expected):
     assert " | ".join(" ".join(found.tokens[i:j]) for i, j in found.sentences) == expected
 
 
-@given(st.lists(st.text(max_size=4) | st.sampled_from([*"\"'`. ", "n't", "cannot", "Mr.", "''", "..."])).map("".join))
+@given(
+    st.lists(
+        st.text(max_size=4) | st.sampled_from([*"\"'`. ", "n't", "cannot", "Mr.", "''", "..."])
+    ).map("".join)
+)
 def test_offsets_point_into_the_untouched_text(text):
     found = tokenize(text)
     assert found.tokens == tuple(text[i:j] for i, j in found.offsets) and all(found.tokens)
@@ -71,25 +81,43 @@ def test_any_tokens_get_a_tree_and_a_partition(encoder, tokens):
 
 
 def test_parse_command(cli, tmp_path):
-    (tmp_path / "in").write_text("The Dog Chased A Cat\n\nTHE DOG CHASED A CAT\nthe dog ran. it barked\n")
+    (tmp_path / "in").write_text(
+        "The Dog Chased A Cat\n\nTHE DOG CHASED A CAT\nthe dog ran. it barked\n"
+    )
     chunks = cli("parse", f"--input={tmp_path / 'in'}", "--format=chunks").out.lower().splitlines()
     assert chunks[:3] == ["[ the dog ] [ chased ] [ a cat ]", "", chunks[0]]
     cli("parse", f"--input={tmp_path / 'in'}", f"--output={tmp_path / 'out'}")
     trees = read_conllu(tmp_path / "out")
     assert len(trees) == 4 and trees[0].heads == (1, 2, -1, 4, 2)
-    assert "ran." in parse_chunks(cli("parse", f"--input={tmp_path / 'in'}", "--format=chunks", "--tokenized").out.splitlines()[3]).tokens
+    assert (
+        "ran."
+        in parse_chunks(
+            cli(
+                "parse", f"--input={tmp_path / 'in'}", "--format=chunks", "--tokenized"
+            ).out.splitlines()[3]
+        ).tokens
+    )
 
 
 def conllu(*rows):
-    return "# text = x\n" + "".join(f"{i}\t{word}\t_\t_\t_\t_\t{head}\tdep\t_\t_\n" for i, word, head in rows)
+    return "# text = x\n" + "".join(
+        f"{i}\t{word}\t_\t_\t_\t_\t{head}\tdep\t_\t_\n" for i, word, head in rows
+    )
 
 
 def test_conllu_with_multiword_tokens_and_empty_nodes(tmp_path):
-    (tmp_path / "f").write_text(conllu(("1-2", "Don't", "_"), (1, "Do", 3), (2, "n't", 3), ("2.1", "x", "_"), (3, "# go", 0)))
+    (tmp_path / "f").write_text(
+        conllu(
+            ("1-2", "Don't", "_"), (1, "Do", 3), (2, "n't", 3), ("2.1", "x", "_"), (3, "# go", 0)
+        )
+    )
     assert read_conllu(tmp_path / "f")[0][:2] == (("Do", "n't", "# go"), (2, 2, -1))
 
 
-@pytest.mark.parametrize(("heads", "message"), [((2, 1, 0), "cycle"), ((0, 2), "cycle"), ((0, 7), "past"), (("_",), "HEAD")])
+@pytest.mark.parametrize(
+    ("heads", "message"),
+    [((2, 1, 0), "cycle"), ((0, 2), "cycle"), ((0, 7), "past"), (("_",), "HEAD")],
+)
 def test_bad_trees(tmp_path, heads, message):
     (tmp_path / "f").write_text(conllu(*((i, "w", head) for i, head in enumerate(heads, 1))))
     with pytest.raises(InputError, match=f"line 2: .*{message}"):
@@ -106,7 +134,12 @@ def test_a_corpus_is_parsed_once(encoder, sample, monkeypatch):
 def test_training_learns_chunks(encoder, sample):
     sentences = [pair.a for pair in sample if len(pair.a.tokens) <= 8]
     params = fit_syntax([from_chunks(s) for s in sentences] * 4, encoder, Plan(12, 0.01), hidden=16)
-    assert chunk_f1(sentences, Parser(params, encoder).parse([s.tokens for s in sentences], trees=False)) > 0.9
+    assert (
+        chunk_f1(
+            sentences, Parser(params, encoder).parse([s.tokens for s in sentences], trees=False)
+        )
+        > 0.9
+    )
 
 
 def test_the_shipped_model_meets_its_targets(data_dir, encoder):
@@ -116,6 +149,8 @@ def test_the_shipped_model_meets_its_targets(data_dir, encoder):
 
 
 def test_training_leaves_out_the_2015_test_sentences(data_dir):
-    tests = [pair for name in datasets.PARTS["all2015"] for pair in datasets.read_split(name, "test")]
+    tests = [
+        pair for name in datasets.PARTS["all2015"] for pair in datasets.read_split(name, "test")
+    ]
     barred = {sentence_key(side) for pair in tests for side in (pair.a, pair.b)}
     assert barred.isdisjoint(map(sentence_key, chunked_sentences(None)[0]))

@@ -30,7 +30,13 @@ def workbook():
     book = openpyxl.Workbook()
     book.active.append(["Read me first"])
     sheet = book.create_sheet("Pairs")
-    for row in (["My pairs"], [], ["ID", "Text A", "Text B"], [7, *EXPECTED[0][1:]], [8, *EXPECTED[1][1:]]):
+    for row in (
+        ["My pairs"],
+        [],
+        ["ID", "Text A", "Text B"],
+        [7, *EXPECTED[0][1:]],
+        [8, *EXPECTED[1][1:]],
+    ):
         sheet.append(row)
     sheet["A4"].number_format = "000"
     book.save(stream := io.BytesIO())
@@ -38,7 +44,10 @@ def workbook():
 
 
 SAVED = {
-    **{f"{name}.csv": CSV.encode(name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252")},
+    **{
+        f"{name}.csv": CSV.encode(name)
+        for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252")
+    },
     "crlf.csv": CSV.replace("note\n", "note\r\n").replace("None\n", "None\r\n"),
     "semicolons.csv": with_delimiter(";"),
     "declared.csv": "sep=;\n" + with_delimiter(";"),
@@ -58,20 +67,33 @@ def test_files_as_people_save_them(tmp_path, name):
 
 
 def test_lines_and_other_columns(tmp_path):
-    assert [(row.line, row.meta) for row in read(tmp_path, CSV)] == [(2, {"note": "None"}), (3, {"note": ""})]
+    assert [(row.line, row.meta) for row in read(tmp_path, CSV)] == [
+        (2, {"note": "None"}),
+        (3, {"note": ""}),
+    ]
 
 
 def test_without_a_header(tmp_path):
     data = "4.5,A dog runs,A dog sits\n1,A cat,A car\n"
-    assert texts(read(tmp_path, data)) == [("1", "A dog runs", "A dog sits"), ("2", "A cat", "A car")]
-    assert texts(read(tmp_path, data, header="yes", columns=["3", "2"])) == [("1", "A car", "A cat")]
+    assert texts(read(tmp_path, data)) == [
+        ("1", "A dog runs", "A dog sits"),
+        ("2", "A cat", "A car"),
+    ]
+    assert texts(read(tmp_path, data, header="yes", columns=["3", "2"])) == [
+        ("1", "A car", "A cat")
+    ]
     assert len(read(tmp_path, "foo,bar\nA dog runs,A dog sits\n")) == 1
     assert len(read(tmp_path, "a,b\nA dog runs,A dog sits\n", header="no")) == 2
 
 
 def test_a_stray_quote_never_swallows_rows(tmp_path):
     rows = read(tmp_path, 'a\tb\n"Open\tx\nmiddle\t"y\nsix"\tten"\n"Hi" she said\tz\n', "pairs.tsv")
-    assert [(row.a, row.b) for row in rows] == [('"Open', "x"), ("middle", '"y'), ('six"', 'ten"'), ('"Hi" she said', "z")]
+    assert [(row.a, row.b) for row in rows] == [
+        ('"Open', "x"),
+        ("middle", '"y'),
+        ('six"', 'ten"'),
+        ('"Hi" she said', "z"),
+    ]
 
 
 def test_bad_rows_keep_their_place(tmp_path):
@@ -81,9 +103,19 @@ def test_bad_rows_keep_their_place(tmp_path):
     assert "JSON" in rows[1].problem and rows[2].b is None
 
 
-@pytest.mark.parametrize("data", ["Answer\nIt is shut, I think\nIt is open\n", "It is shut, I think\nIt is open\n", 'name,answer\nx,"It is shut, I think"\ny,It is open\n'])
+@pytest.mark.parametrize(
+    "data",
+    [
+        "Answer\nIt is shut, I think\nIt is open\n",
+        "It is shut, I think\nIt is open\n",
+        'name,answer\nx,"It is shut, I think"\ny,It is open\n',
+    ],
+)
 def test_one_column_against_a_reference(tmp_path, data):
-    assert texts(read(tmp_path, data, reference="R")) == [("1", "R", "It is shut, I think"), ("2", "R", "It is open")]
+    assert texts(read(tmp_path, data, reference="R")) == [
+        ("1", "R", "It is shut, I think"),
+        ("2", "R", "It is open"),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -106,8 +138,16 @@ def test_what_is_ambiguous_or_unreadable_is_named(tmp_path, data, options, messa
 
 
 def test_the_tasks_sentence_files(tmp_path):
-    for name, text in (("a", "[ A dog ] [ runs ]\n[ Hi ]\n"), ("b", "A cat\nHello\n"), ("short", "A cat\n")):
+    for name, text in (
+        ("a", "[ A dog ] [ runs ]\n[ Hi ]\n"),
+        ("b", "A cat\nHello\n"),
+        ("short", "A cat\n"),
+    ):
         (tmp_path / name).write_text(text)
-    assert texts(open_sentence_files(tmp_path / "a", tmp_path / "b").rows)[0] == ("1", [("A", "dog"), ("runs",)], ("A", "cat"))
+    assert texts(open_sentence_files(tmp_path / "a", tmp_path / "b").rows)[0] == (
+        "1",
+        [("A", "dog"), ("runs",)],
+        ("A", "cat"),
+    )
     with pytest.raises(InputError, match="has 2 lines and .* has 1"):
         open_sentence_files(tmp_path / "a", tmp_path / "short")

@@ -35,7 +35,9 @@ def ensemble(tmp_path_factory):
 
 
 def test_weighting_and_rounding():
-    np.testing.assert_allclose(score_targets(np.array([3.75, 5]), "weight"), [[0, 0, 0, 0.25, 0.75, 0], np.eye(6)[5]])
+    np.testing.assert_allclose(
+        score_targets(np.array([3.75, 5]), "weight"), [[0, 0, 0, 0.25, 0.75, 0], np.eye(6)[5]]
+    )
     np.testing.assert_allclose(score_targets(np.array([3.75, 2.5]), "round"), np.eye(6)[[4, 3]])
 
 
@@ -44,28 +46,44 @@ def test_the_run_folder(ensemble):
     assert metrics == ensemble.metrics and metrics["dev_results"] and len(metrics["results"]) == 6
     gold, model = read_wa(SAMPLE["test"]), row(ensemble, rule="strict")
     assert f1_scores(gold, read_wa(ensemble.out / "predictions/sample.wa")).items() <= model.items()
-    assert f1_scores(gold, read_wa(ensemble.out / "predictions/seed6/sample.wa")).items() <= model["per_seed"][2].items()
-    assert model["ali"] == 1 and sum(model["predicted_types"].values()) == sum(model["gold_types"].values())
-    assert metrics["curve"]["sets"]["sample"][-1] == [member["score"] for member in model["per_seed"]]
+    assert (
+        f1_scores(gold, read_wa(ensemble.out / "predictions/seed6/sample.wa")).items()
+        <= model["per_seed"][2].items()
+    )
+    assert model["ali"] == 1 and sum(model["predicted_types"].values()) == sum(
+        model["gold_types"].values()
+    )
+    assert metrics["curve"]["sets"]["sample"][-1] == [
+        member["score"] for member in model["per_seed"]
+    ]
     assert (ensemble.out / "curve.png").read_bytes().startswith(b"\x89PNG")
     assert np.all(np.diff(metrics["training"]["loss_by_iteration"]) < 0)
 
 
 def test_a_member_is_the_run_of_its_seed(ensemble, tmp_path):
     first, second = (train(tmp_path / name, seed=5) for name in "ab")
-    assert (first.out / "model/weights.npz").read_bytes() == (second.out / "model/weights.npz").read_bytes()
-    alone, members = (np.load(run.out / "model/weights.npz")["members/a/layer1/W"] for run in (first, ensemble))
+    assert (first.out / "model/weights.npz").read_bytes() == (
+        second.out / "model/weights.npz"
+    ).read_bytes()
+    alone, members = (
+        np.load(run.out / "model/weights.npz")["members/a/layer1/W"] for run in (first, ensemble)
+    )
     np.testing.assert_allclose(alone[0], members[1], atol=1e-3)
     assert np.abs(members[0] - members[1]).max() > 0.05
 
 
 def test_the_saved_model_predicts_the_same_in_a_new_process(ensemble):
     code = "import sys, vrnn_jax; print(end=vrnn_jax.load(sys.argv[1]).predict_wa(sys.argv[2]))"
-    assert python("-c", code, ensemble.out / "model", SAMPLE["test"]).stdout == (ensemble.out / "predictions/sample.wa").read_text()
+    assert (
+        python("-c", code, ensemble.out / "model", SAMPLE["test"]).stdout
+        == (ensemble.out / "predictions/sample.wa").read_text()
+    )
 
 
 def test_compare_takes_runs_and_explain_refuses_this_head(cli, ensemble):
-    found = json.loads(cli("compare", SAMPLE["test"], ensemble.out, ensemble.out, "--format=json").out)
+    found = json.loads(
+        cli("compare", SAMPLE["test"], ensemble.out, ensemble.out, "--format=json").out
+    )
     assert found["seeds"] == {"a": 3, "b": 3} and found["score"]["p_value"] == 1
     assert "--head=match" in cli("explain", "a", "b", f"--model={ensemble.out}").err
 
@@ -73,10 +91,27 @@ def test_compare_takes_runs_and_explain_refuses_this_head(cli, ensemble):
 def test_own_links_use_nothing_of_the_gold_file_but_chunks(tmp_path):
     run = train(tmp_path / "run", alignment="predicted")
     gold = read_wa(SAMPLE["test"])
-    write_wa(tmp_path / "bare.wa", [run_module.Pair(p.id, p.a, p.b, tuple(
-        half for x in p.links for half in (type(x)(x.a, (), "NOALI", None), type(x)((), x.b, "NOALI", None)) if half.a or half.b
-    )) for p in gold])  # fmt: skip
-    assert run.model.predict_wa(tmp_path / "bare.wa") == (run.out / "predictions/sample.wa").read_text()
+    write_wa(
+        tmp_path / "bare.wa",
+        [
+            run_module.Pair(
+                p.id,
+                p.a,
+                p.b,
+                tuple(
+                    half
+                    for x in p.links
+                    for half in (type(x)(x.a, (), "NOALI", None), type(x)((), x.b, "NOALI", None))
+                    if half.a or half.b
+                ),
+            )
+            for p in gold
+        ],
+    )
+    assert (
+        run.model.predict_wa(tmp_path / "bare.wa")
+        == (run.out / "predictions/sample.wa").read_text()
+    )
     assert 0.3 < row(run)["ali"] < 1
 
 
@@ -124,7 +159,12 @@ def test_an_interrupted_run_leaves_the_earlier_one_and_nothing_else(cli, tmp_pat
 def test_mistakes_get_a_short_message(cli, flags, message, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     result = cli("train", *flags.split())
-    assert result.status and message in result.err and len(result.err.splitlines()) == 1 and not result.out
+    assert (
+        result.status
+        and message in result.err
+        and len(result.err.splitlines()) == 1
+        and not result.out
+    )
 
 
 @pytest.mark.parametrize(
@@ -142,21 +182,37 @@ def test_a_failed_solve_is_no_result(value_and_grad, message):
 
 def test_convergence_is_no_failure():
     scales = jnp.arange(1.0, 4.0)
-    objective = Objective(lambda _: jnp.ones(3), None, lambda t, *_: (5 + scales @ t**2, 2 * scales * t))
-    assert np.abs(lbfgs.minimise(objective, runtime.mesh(), [0], np.zeros(1), np.zeros(1), 0.0, 45).theta).max() < 1e-3
+    objective = Objective(
+        lambda _: jnp.ones(3), None, lambda t, *_: (5 + scales @ t**2, 2 * scales * t)
+    )
+    assert (
+        np.abs(
+            lbfgs.minimise(objective, runtime.mesh(), [0], np.zeros(1), np.zeros(1), 0.0, 45).theta
+        ).max()
+        < 1e-3
+    )
 
 
 def arguments(sample, **slicing):
     data = examples(sample, "gold", "weight")
     sliced = slice_comparisons(data.comparisons, False, **slicing)
-    table = np.array([np.random.default_rng(list(word.encode())).normal(size=50) for word in sliced.words], np.float32)
-    return table, Slices(sliced.slices, {k: sliced.spread(v / sliced.count) for k, v in data.targets.items()}), np.float32(0.01)
+    table = np.array(
+        [np.random.default_rng(list(word.encode())).normal(size=50) for word in sliced.words],
+        np.float32,
+    )
+    return (
+        table,
+        Slices(sliced.slices, {k: sliced.spread(v / sliced.size) for k, v in data.targets.items()}),
+        np.float32(0.01),
+    )
 
 
 def test_slices_add_up_to_the_whole_gradient(sample):
     objective, parts = paper_objective(PaperSpec()), arguments(sample, slice_words=200)
     assert len(parts[1].targets["score"]) > 3
-    whole, summed = (objective.value_and_grad(objective.init(0), *data) for data in (arguments(sample), parts))
+    whole, summed = (
+        objective.value_and_grad(objective.init(0), *data) for data in (arguments(sample), parts)
+    )
     jax.tree.map(lambda a, b: np.testing.assert_allclose(a, b, atol=1e-5), whole, summed)
 
 
@@ -171,21 +227,33 @@ def test_the_training_step_lowers_at_full_precision(sample, platform):
 
 
 def test_own_vectors_and_parses(cli, tmp_path, sample):
-    sentences = [side.tokens for pair in sample + read_wa(SAMPLE["test"]) for side in (pair.a, pair.b)]
+    sentences = [
+        side.tokens for pair in sample + read_wa(SAMPLE["test"]) for side in (pair.a, pair.b)
+    ]
     rng, words = np.random.default_rng(0), sorted({word for tokens in sentences for word in tokens})
-    (tmp_path / "v.txt").write_text("".join(f"{w} {' '.join(map(str, rng.normal(size=7)))}\n" for w in words))
+    (tmp_path / "v.txt").write_text(
+        "".join(f"{w} {' '.join(map(str, rng.normal(size=7)))}\n" for w in words)
+    )
     (tmp_path / "text").write_text("\n".join(map(" ".join, sentences)))
     cli("parse", f"--input={tmp_path / 'text'}", "--tokenized", f"--output={tmp_path / 'trees'}")
     settings = {"arch": "h1_tree", "vectors": tmp_path / "v.txt"}
-    own, built_in = train(tmp_path / "own", parses=tmp_path / "trees", **settings), train(tmp_path / "built_in", **settings)
+    own, built_in = (
+        train(tmp_path / "own", parses=tmp_path / "trees", **settings),
+        train(tmp_path / "built_in", **settings),
+    )
     assert own.metrics["config"]["emb"] == 7 and own.results == built_in.results
-    (tmp_path / "trees").write_text((tmp_path / "trees").read_text().replace("\tbrown\t", "\tBROWN\t"))
+    (tmp_path / "trees").write_text(
+        (tmp_path / "trees").read_text().replace("\tbrown\t", "\tBROWN\t")
+    )
     with pytest.raises(vrnn_jax.VrnnError, match="no tree whose tokens match pair 1"):
         train(tmp_path / "bad", parses=tmp_path / "trees", **settings)
     (tmp_path / "v.txt").rename(tmp_path / "moved.txt")
     with pytest.raises(vrnn_jax.VrnnError, match="no longer at"):
         vrnn_jax.load(own.out)
-    assert vrnn_jax.load(own.out, vectors=tmp_path / "moved.txt").predict_wa(SAMPLE["test"]) == (own.out / "predictions/sample.wa").read_text()
+    assert (
+        vrnn_jax.load(own.out, vectors=tmp_path / "moved.txt").predict_wa(SAMPLE["test"])
+        == (own.out / "predictions/sample.wa").read_text()
+    )
 
 
 @pytest.mark.parametrize(("dataset", "least"), [("images2015", 0.68), ("headlines2015", 0.66)])
@@ -202,10 +270,15 @@ def test_sentence_level_similarity(data_dir, tmp_path):
     assert 0 < run.model.similarities([("A dog runs.", "A cat sits.")])[0] < 5
 
 
-@pytest.mark.parametrize("path", sorted((ROOT / "configs").glob("*.cfg")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", sorted((ROOT / "configs").glob("*.cfg")), ids=lambda path: path.stem
+)
 def test_every_config_states_its_command_and_is_valid(path: Path):
     text = path.read_text()
-    assert all(label in text for label in ("# Command:", "# Duration:", "# Expect:", f"--flagfile=configs/{path.name}"))
+    assert all(
+        label in text
+        for label in ("# Command:", "# Duration:", "# Expect:", f"--flagfile=configs/{path.name}")
+    )
     if "vrnn-jax train " in text:
         assert parse_config([f"--flagfile={path}"])[0].dataset
 
@@ -214,4 +287,7 @@ def test_stored_models_of_every_format_version_still_give_their_answers():
     folders = sorted(FIXTURES.glob("v*/*/"))
     assert len(folders) >= 2
     for folder in folders:
-        assert vrnn_jax.load(folder).predict_wa(folder.parent / "pairs.wa") == (folder / "expected.wa").read_text()
+        assert (
+            vrnn_jax.load(folder).predict_wa(folder.parent / "pairs.wa")
+            == (folder / "expected.wa").read_text()
+        )

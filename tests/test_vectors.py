@@ -13,7 +13,13 @@ ROWS = "*UNKNOWN* 9 9 9\ncat 1 2 3\nCat 4 5 6\n. . . 0 0 1\ncafé -1 0.5 1e-1\n"
 
 @pytest.mark.parametrize(
     "data",
-    [ROWS.encode(), gzip.compress(ROWS.encode()), ("5 3\n" + ROWS.replace("\n", " \r\n")).encode("utf-8-sig"), ROWS.encode("utf-16"), ROWS.encode("cp1252")],
+    [
+        ROWS.encode(),
+        gzip.compress(ROWS.encode()),
+        ("5 3\n" + ROWS.replace("\n", " \r\n")).encode("utf-8-sig"),
+        ROWS.encode("utf-16"),
+        ROWS.encode("cp1252"),
+    ],
     ids=["glove", "turian", "word2vec", "utf16", "windows"],
 )
 def test_file_formats(tmp_path, data):
@@ -43,7 +49,19 @@ def test_pca_is_deterministic_and_keeps_meaning(encoder):
 
 def test_offline_with_and_without_a_cached_encoder(encoder, tmp_path):
     offline = {"HF_HUB_OFFLINE": "1"}
-    assert python("-c", "from vrnn_jax.text.encoder_files import *; open_encoder()", env=offline).returncode == 0
-    result = python("-m", "vrnn_jax", "explain", "a", "b", env=offline | {"HF_HUB_CACHE": str(tmp_path), "VRNN_ENCODER_DIR": ""})
+    assert (
+        python(
+            "-c", "from vrnn_jax.text.encoder_files import *; open_encoder()", env=offline
+        ).returncode
+        == 0
+    )
+    result = python(
+        "-m",
+        "vrnn_jax",
+        "explain",
+        "a",
+        "b",
+        env=offline | {"HF_HUB_CACHE": str(tmp_path), "VRNN_ENCODER_DIR": ""},
+    )
     assert result.returncode == 1 and "Traceback" not in result.stderr
     assert "model.safetensors" in result.stderr and "VRNN_ENCODER_DIR" in result.stderr

@@ -31,7 +31,11 @@ def read(tmp_path, data):
 def test_reads_links_and_takes_chunks_from_them(tmp_path):
     [pair] = read(tmp_path, BLOCK)
     assert pair.a == Sentence(("Café", "&", "bar", "<", "open"), ((0, 3), (3, 4), (4, 5)))
-    assert pair.links == (Link((0, 1, 2), (0,), "SPE1", 4, ("FACT",)), Link((4,), (1,), "OPPO", 4), Link((3,), (), "NOALI", 0))
+    assert pair.links == (
+        Link((0, 1, 2), (0,), "SPE1", 4, ("FACT",)),
+        Link((4,), (1,), "OPPO", 4),
+        Link((3,), (), "NOALI", 0),
+    )
 
 
 @pytest.mark.parametrize(
@@ -83,7 +87,9 @@ def test_what_we_write_reads_back_and_is_well_formed(tmp_path, sample):
     assert all(re.fullmatch(link, line) for line in text.splitlines() if "<==>" in line)
 
 
-markup = st.sampled_from(["//", "<==>", "</alignment>", "</sentence>", '<sentence id="1" ', "\n", "\r", " "])
+markup = st.sampled_from(
+    ["//", "<==>", "</alignment>", "</sentence>", '<sentence id="1" ', "\n", "\r", " "]
+)
 token = st.lists(markup | st.text(min_size=1, max_size=3), min_size=1, max_size=3).map("".join)
 
 

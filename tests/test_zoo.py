@@ -12,7 +12,6 @@ from vrnn_jax.aligner import Aligner, batcher_for, frozen_weights
 from vrnn_jax.arrays.comparisons import slice_comparisons
 from vrnn_jax.arrays.grids import SHAPES
 from vrnn_jax.decode.links import Decoding
-from vrnn_jax.experiment.prepare import with_syntax
 from vrnn_jax.labeller import Labeller, comparisons
 from vrnn_jax.loading import open_model
 from vrnn_jax.models.matcher import MatchSpec, match_model, probabilities
@@ -22,6 +21,7 @@ from vrnn_jax.nn import transformer
 from vrnn_jax.nn.cells import CELLS
 from vrnn_jax.store import saved
 from vrnn_jax.store.minilm import transformer_weights
+from vrnn_jax.syntax import with_syntax
 from vrnn_jax.text.vectors import PcaVectors
 from vrnn_jax.types import MIRRORED_INDEX
 
@@ -39,7 +39,10 @@ def vectors(encoder):
 def random_params(model, members=(), scale=0.2):
     rng = np.random.default_rng(0)
     shapes = jax.eval_shape(model.init, jax.random.key(0))
-    return jax.tree.map(lambda x: rng.normal(0, scale, (*members, *x.shape)).astype(np.float16).astype(np.float32), shapes)
+    return jax.tree.map(
+        lambda x: rng.normal(0, scale, (*members, *x.shape)).astype(np.float16).astype(np.float32),
+        shapes,
+    )
 
 
 def all_finite(tree):
@@ -48,7 +51,8 @@ def all_finite(tree):
 
 @pytest.mark.parametrize(
     "spec",
-    [PaperSpec(arch, cell, hidden=6) for arch, cell in product(ARCHITECTURES, CELLS)] + [PaperSpec(hidden=6, tied=True)],
+    [PaperSpec(arch, cell, hidden=6) for arch, cell in product(ARCHITECTURES, CELLS)]
+    + [PaperSpec(hidden=6, tied=True)],
     ids=lambda spec: f"{spec.arch}-{spec.cell}-{spec.tied}",
 )
 def test_paper_contract(spec, pairs, vectors, tmp_path):
@@ -67,9 +71,13 @@ def test_paper_contract(spec, pairs, vectors, tmp_path):
     assert all_finite(gradient) and all(np.any(leaf) for leaf in jax.tree.leaves(gradient))
     assert ("b" in params) != spec.tied
     labeller = Labeller(spec, params, vectors[50])
-    np.testing.assert_allclose(labeller.chances(pairs)["type"][:, :3], np.exp(out["type"]), atol=1e-6)
+    np.testing.assert_allclose(
+        labeller.chances(pairs)["type"][:, :3], np.exp(out["type"]), atol=1e-6
+    )
     saved.save(tmp_path / "model", labeller.to_saved())
-    assert np.array_equal(open_model(tmp_path).chances(pairs)["score"], labeller.chances(pairs)["score"])
+    assert np.array_equal(
+        open_model(tmp_path).chances(pairs)["score"], labeller.chances(pairs)["score"]
+    )
 
 
 def test_h1_lin_is_the_papers_equations(pairs, vectors):
@@ -86,19 +94,31 @@ def test_h1_lin_is_the_papers_equations(pairs, vectors):
 
 
 def test_wrong_shapes_are_refused(pairs):
-    model, sliced = paper_model(PaperSpec()), slice_comparisons(comparisons(pairs[0], "gold"), False)
+    model, sliced = (
+        paper_model(PaperSpec()),
+        slice_comparisons(comparisons(pairs[0], "gold"), False),
+    )
     with pytest.raises(AssertionError, match="assert_shape"):
-        model.apply(random_params(model), np.zeros((9, 49)), jax.tree.map(lambda x: x[0], sliced.slices))
+        model.apply(
+            random_params(model), np.zeros((9, 49)), jax.tree.map(lambda x: x[0], sliced.slices)
+        )
 
 
 @pytest.mark.parametrize(
     "spec",
-    [MatchSpec("h1_lin", "gru", 50, 6), MatchSpec("h2_tree", "lstm", 50, 6), MatchSpec("minilm", rank=2, heads=2)],
+    [
+        MatchSpec("h1_lin", "gru", 50, 6),
+        MatchSpec("h2_tree", "lstm", 50, 6),
+        MatchSpec("minilm", rank=2, heads=2),
+    ],
     ids=lambda spec: spec.arch,
 )
 def test_match_contract(spec, pairs, vectors, encoder, tmp_path):
     model, frozen = match_model(spec), frozen_weights(spec, encoder)
-    params, batcher = random_params(model, scale=0.05), batcher_for(spec, encoder, vectors[spec.emb])
+    params, batcher = (
+        random_params(model, scale=0.05),
+        batcher_for(spec, encoder, vectors[spec.emb]),
+    )
     sides = [(pairs[0].a, pairs[0].b), (pairs[0].b, pairs[0].a)]
     batch = batcher.batch(sides, 3, SHAPES[1])  # An empty row, and a larger shape than it needs.
 
@@ -111,8 +131,13 @@ def test_match_contract(spec, pairs, vectors, encoder, tmp_path):
     links, labels, _, similarity = (np.asarray(x[0]) for x in out)
     assert all_finite(gradient) and labels.shape == (3, 9, 9, 6, 5)
     np.testing.assert_allclose(links[0], links[1].T, atol=1e-5)
-    np.testing.assert_allclose(labels[0, :4, :4], labels[1, :4, :4].swapaxes(0, 1)[:, :, MIRRORED_INDEX], atol=1e-5)
-    saved.save(tmp_path / "model", Aligner(spec, [params], vectors[spec.emb], encoder, Decoding()).to_saved())
+    np.testing.assert_allclose(
+        labels[0, :4, :4], labels[1, :4, :4].swapaxes(0, 1)[:, :, MIRRORED_INDEX], atol=1e-5
+    )
+    saved.save(
+        tmp_path / "model",
+        Aligner(spec, [params], vectors[spec.emb], encoder, Decoding()).to_saved(),
+    )
     [grid] = open_model(tmp_path).raw_grids(sides[:1])
     np.testing.assert_allclose(grid.links, links[0, :4, :4], atol=1e-4)
     assert grid.similarity == pytest.approx(similarity[0], abs=1e-4)
@@ -120,7 +145,11 @@ def test_match_contract(spec, pairs, vectors, encoder, tmp_path):
 
 def test_minilm_equals_the_recorded_reference(encoder):
     reference, weights = np.load(FIXTURES / "minilm_reference.npz"), transformer_weights(encoder)
-    ids = [encoder.start, *(p for word in str(reference["text"]).split() for p in encoder.pieces(word)), encoder.end]
+    ids = [
+        encoder.start,
+        *(p for word in str(reference["text"]).split() for p in encoder.pieces(word)),
+        encoder.end,
+    ]
     assert ids == reference["ids"].tolist()
     states = transformer.embed(weights["embedding"], np.array([ids]), np.arange(len(ids)))
     for n in range(transformer.LAYERS):

@@ -11,9 +11,9 @@ if TYPE_CHECKING:
     from vrnn_jax.config import Config
     from vrnn_jax.experiment.run import Run
     from vrnn_jax.explanation import Explanation
+    from vrnn_jax.model import Model
     from vrnn_jax.models.zoo import Architecture, register
     from vrnn_jax.nn.cells import Cell
-    from vrnn_jax.pipeline import Model
 
 __all__ = [
     "Architecture", "Cell", "Config", "Explanation", "Model", "Run", "VrnnError", "__version__",
@@ -27,7 +27,7 @@ _HOMES = {
     "Cell": "nn.cells",
     "Config": "config",
     "Explanation": "explanation",
-    "Model": "pipeline",
+    "Model": "model",
     "Run": "experiment.run",
 }
 

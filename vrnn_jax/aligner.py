@@ -35,7 +35,11 @@ class Alignment(NamedTuple):
 
 
 def frozen_weights(spec: MatchSpec, encoder: EncoderFiles) -> Params:
-    return transformer_weights(encoder) if spec.arch == "minilm" and "context" not in spec.ablate else {}
+    return (
+        transformer_weights(encoder)
+        if spec.arch == "minilm" and "context" not in spec.ablate
+        else {}
+    )
 
 
 def batcher_for(spec: MatchSpec, encoder: EncoderFiles, vectors: Vectors) -> GridBatcher:
@@ -54,7 +58,14 @@ class Aligner:
     """One member's weights, or an ensemble's. Each shape has one batch size, so a pair's result
     does not depend on the pairs beside it."""
 
-    def __init__(self, spec: MatchSpec, members: list[Params], vectors: Vectors, encoder: EncoderFiles, decoding: Decoding):
+    def __init__(
+        self,
+        spec: MatchSpec,
+        members: list[Params],
+        vectors: Vectors,
+        encoder: EncoderFiles,
+        decoding: Decoding,
+    ):
         runtime.use_compile_cache()
         self.spec, self.members, self.vectors = spec, members, vectors
         self.encoder, self.decoding = encoder, decoding
@@ -86,7 +97,11 @@ class Aligner:
         return [runtime.put(merged(member, frozen), self._mesh) for member in self.members]
 
     def _rows(self, shape: Shape) -> int:
-        fitting = _PIECES_PER_BATCH // shape.pieces if self.spec.arch == "minilm" else _WORDS_PER_BATCH // shape.words
+        fitting = (
+            _PIECES_PER_BATCH // shape.pieces
+            if self.spec.arch == "minilm"
+            else _WORDS_PER_BATCH // shape.words
+        )
         return max(1, fitting) * self._mesh.size
 
     def _fits(self, sentence: Sentence) -> bool:
@@ -99,29 +114,41 @@ class Aligner:
         pending = []  # The device works on one batch while the next is built.
         for shape, numbers in group_by_shape(shapes, self._rows):
             batch = self._batcher.batch([pairs[i] for i in numbers], self._rows(shape), shape)
-            placed, run = runtime.put(batch, self._mesh, runtime.DATA), _compiled(self.spec, shape.chunks, self._mesh)
+            placed, run = (
+                runtime.put(batch, self._mesh, runtime.DATA),
+                _compiled(self.spec, shape.chunks, self._mesh),
+            )
             pending.append((numbers, [run(weights, placed) for weights in self._weights]))
         grids = {}
         for numbers, outputs in pending:
             fetched = runtime.fetch(outputs)
             for row, number in enumerate(numbers):
                 cells = (row, *(slice(len(side.chunks)) for side in pairs[number]))
-                grids[number] = average([Grid(x[cells], y[cells], z[cells], float(s[row])) for x, y, z, s in fetched])
+                grids[number] = average(
+                    [Grid(x[cells], y[cells], z[cells], float(s[row])) for x, y, z, s in fetched]
+                )
         return [grids[number] for number in range(len(pairs))]
 
     def segments(self, a: Passage, b: Passage) -> tuple[Passage, Passage]:
         if all(sum(len(s.tokens) for s in side) <= _WHOLE_TEXT_TOKENS for side in (a, b)):
             a, b = (passages.join(a),), (passages.join(b),)
-        a, b = (tuple(part for s in side for part in passages.split_to_fit(s, self._fits)) for side in (a, b))
+        a, b = (
+            tuple(part for s in side for part in passages.split_to_fit(s, self._fits))
+            for side in (a, b)
+        )
         return a, b
 
     def _grids(self, texts: Sequence[tuple[Passage, Passage]]) -> list[Grid]:
         texts = [self.segments(a, b) for a, b in texts]
         cells = [
-            [(i, i) for i in range(len(a))] if a == b else passages.candidates(a, b, self.vectors.table)
+            [(i, i) for i in range(len(a))]
+            if a == b
+            else passages.candidates(a, b, self.vectors.table)
             for a, b in texts
         ]
-        needed = dict.fromkeys((a[i], b[j]) for (a, b), own in zip(texts, cells, strict=True) for i, j in own)
+        needed = dict.fromkeys(
+            (a[i], b[j]) for (a, b), own in zip(texts, cells, strict=True) for i, j in own
+        )
         unequal = [pair for pair in needed if pair[0] != pair[1]]
         known = dict(zip(unequal, self.raw_grids(unequal), strict=True))
 
@@ -134,9 +161,13 @@ class Aligner:
             for (a, b), own in zip(texts, cells, strict=True)
         ]
 
-    def align(self, texts: Sequence[tuple[Passage, Passage]], decoding: Decoding | None = None) -> list[Alignment]:
+    def align(
+        self, texts: Sequence[tuple[Passage, Passage]], decoding: Decoding | None = None
+    ) -> list[Alignment]:
         """Each pair is worked on in one fixed order, so even ties mirror exactly."""
-        swapped = [[(s.tokens, s.chunks) for s in b] < [(s.tokens, s.chunks) for s in a] for a, b in texts]
+        swapped = [
+            [(s.tokens, s.chunks) for s in b] < [(s.tokens, s.chunks) for s in a] for a, b in texts
+        ]
         ordered = [(b, a) if swap else (a, b) for (a, b), swap in zip(texts, swapped, strict=True)]
         results = []
         for grid, swap in zip(self._grids(ordered), swapped, strict=True):
@@ -167,6 +198,8 @@ def _relabelled(pair: Pair, grid: Grid) -> Pair:
     links, chances = [], grid.links.tolist()
     for link in pair.links:
         if link.two_sided:
-            group = label(grid, pair.a.chunks_touching(link.a), pair.b.chunks_touching(link.b), chances)
+            group = label(
+                grid, pair.a.chunks_touching(link.a), pair.b.chunks_touching(link.b), chances
+            )
             links.append(replace(link, type=group.type, score=group.score, tags=group.tags))
     return replace(with_unaligned(pair, links), similarity=grid.similarity)

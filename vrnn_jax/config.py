@@ -27,8 +27,12 @@ _HEAD_DEFAULTS: dict[str, dict[str, Any]] = {
 }  # fmt: skip
 
 
-def _setting(kind: type, default: Any, text: str, choices: tuple[Any, ...] = (), least: float | None = None) -> Any:
-    return field(default=default, metadata={"kind": kind, "help": text, "choices": choices, "least": least})
+def _setting(
+    kind: type, default: Any, text: str, choices: tuple[Any, ...] = (), least: float | None = None
+) -> Any:
+    return field(
+        default=default, metadata={"kind": kind, "help": text, "choices": choices, "least": least}
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,44 +40,92 @@ class Config:
     """A setting left at None takes the default that suits the others."""
 
     dataset: str | None = _setting(str, None, "Dataset; default images2015.", DATASETS)
-    data_dir: str | None = _setting(str, None, "Folder of the corpora; default VRNN_DATA_DIR, else download.")
+    data_dir: str | None = _setting(
+        str, None, "Folder of the corpora; default VRNN_DATA_DIR, else download."
+    )
     train_file: str | None = _setting(str, None, "Your own .wa file to train on.")
     test_file: str | None = _setting(str, None, "Your own .wa file to test on.")
-    parses: str | None = _setting(str, None, "CoNLL-U trees for the corpus, in place of the built-in parser's.")
-    encoder_dir: str | None = _setting(str, None, "Folder with MiniLM's files, in place of the hub.")
+    parses: str | None = _setting(
+        str, None, "CoNLL-U trees for the corpus, in place of the built-in parser's."
+    )
+    encoder_dir: str | None = _setting(
+        str, None, "Folder with MiniLM's files, in place of the hub."
+    )
     arch: str = _setting(str, None, "h1_lin (default), h1_tree, h2_lin, h2_tree or minilm.")
     cell: str = _setting(str, None, "vanilla (default), gru or lstm.")
-    emb: int = _setting(int, None, "Size of the word vectors: 50 (default), 100, or all 384.", least=1)
+    emb: int = _setting(
+        int, None, "Size of the word vectors: 50 (default), 100, or all 384.", least=1
+    )
     hidden: int = _setting(int, None, "Size of the recurrent state; default --emb.", least=1)
-    vectors: str | None = _setting(str, None, "A Turian, GloVe or word2vec text file, gzipped or not.")
-    tied: bool = _setting(bool, None, "One encoder for both sides (siamese). Always so with --head=match.")
+    vectors: str | None = _setting(
+        str, None, "A Turian, GloVe or word2vec text file, gzipped or not."
+    )
+    tied: bool = _setting(
+        bool, None, "One encoder for both sides (siamese). Always so with --head=match."
+    )
     head: str = _setting(str, None, "Default paper; minilm implies match.", ("paper", "match"))
-    alignment: str = _setting(str, None, "Label the gold links (paper's default) or find links (match's).", ("gold", "predicted"))
-    chunks: str = _setting(str, "gold", "Test on gold chunks or on the built-in chunker's.", ("gold", "predicted"))
+    alignment: str = _setting(
+        str,
+        None,
+        "Label the gold links (paper's default) or find links (match's).",
+        ("gold", "predicted"),
+    )
+    chunks: str = _setting(
+        str, "gold", "Test on gold chunks or on the built-in chunker's.", ("gold", "predicted")
+    )
     seeds: int = _setting(int, 1, "Members of the ensemble.", least=1)
     seed: int = _setting(int, 0, "The first member's seed.", least=0)
-    targets: str = _setting(str, None, "Paper head: weight (default) or round fractional scores.", ("weight", "round"))
-    maxiter: int = _setting(int, None, f"Paper head: L-BFGS iterations; default {_HEAD_DEFAULTS['paper']['maxiter']}.", least=1)
-    l2: float = _setting(float, None, f"Paper head: L2 weight; default {_HEAD_DEFAULTS['paper']['l2']}.", least=0)
-    curve: bool = _setting(bool, None, "Paper head: also score every iteration, and plot the curve.")
-    tune: bool = _setting(bool, None, "Paper head: choose --maxiter and --l2 by development log-loss.")
+    targets: str = _setting(
+        str, None, "Paper head: weight (default) or round fractional scores.", ("weight", "round")
+    )
+    maxiter: int = _setting(
+        int,
+        None,
+        f"Paper head: L-BFGS iterations; default {_HEAD_DEFAULTS['paper']['maxiter']}.",
+        least=1,
+    )
+    l2: float = _setting(
+        float, None, f"Paper head: L2 weight; default {_HEAD_DEFAULTS['paper']['l2']}.", least=0
+    )
+    curve: bool = _setting(
+        bool, None, "Paper head: also score every iteration, and plot the curve."
+    )
+    tune: bool = _setting(
+        bool, None, "Paper head: choose --maxiter and --l2 by development log-loss."
+    )
     epochs: int = _setting(int, None, "Match head: passes over the data; default 12.", least=1)
-    learning_rate: float = _setting(float, None, "Match head: AdamW's peak rate; default 0.002.", least=1e-9)
-    heads: int = _setting(int, None, "Match head: copies to average over one encoder; default 1.", least=1)
-    rank: int = _setting(int, None, "minilm: rank of the adapters; default 16, and 0 freezes it.", least=0)
+    learning_rate: float = _setting(
+        float, None, "Match head: AdamW's peak rate; default 0.002.", least=1e-9
+    )
+    heads: int = _setting(
+        int, None, "Match head: copies to average over one encoder; default 1.", least=1
+    )
+    rank: int = _setting(
+        int, None, "minilm: rank of the adapters; default 16, and 0 freezes it.", least=0
+    )
     extra: str = _setting(str, None, f"Match head: more training data, from {','.join(EXTRAS)}.")
     teacher: str | None = _setting(str, None, "Match head: distil from this model.")
     init: str | None = _setting(str, None, "Match head: tune this model (best, fast or a folder).")
-    ablate: str = _setting(str, None, f"Match head: parts to leave out, from {','.join(ABLATIONS)}.")
-    refit: bool = _setting(bool, None, "Match head: after calibrating, train again with the development pairs too (default).")
-    dev_only: bool = _setting(bool, False, "Fit and score on development data, and leave the test sets unscored.")
+    ablate: str = _setting(
+        str, None, f"Match head: parts to leave out, from {','.join(ABLATIONS)}."
+    )
+    refit: bool = _setting(
+        bool,
+        None,
+        "Match head: after calibrating, train again with the development pairs too (default).",
+    )
+    dev_only: bool = _setting(
+        bool, False, "Fit and score on development data, and leave the test sets unscored."
+    )
     device: str = _setting(str, "auto", "Kind of device; it is an error if there is none.", DEVICES)
     out: str | None = _setting(str, None, "The run's folder; default a new one under runs/.")
     overwrite: bool = _setting(bool, False, "Replace an earlier run at --out.")
 
     def __post_init__(self) -> None:
         for setting in fields(self):
-            self._set(setting.name, _checked(setting.name, getattr(self, setting.name), setting.metadata))
+            self._set(
+                setting.name, _checked(setting.name, getattr(self, setting.name), setting.metadata)
+            )
         if self.init:
             self._take_architecture_of_init()
         self._default(arch="h1_lin")
@@ -106,7 +158,9 @@ class Config:
         inherited = {"head": "match", **model.settings["architecture"]}
         for name, value in inherited.items():
             if getattr(self, name) not in (None, value):
-                raise ConfigError(f"--{name}={getattr(self, name)} contradicts --init, which has {value}")
+                raise ConfigError(
+                    f"--{name}={getattr(self, name)} contradicts --init, which has {value}"
+                )
         self._default(**inherited, epochs=4, learning_rate=0.0005)
 
     def _check_names(self) -> None:

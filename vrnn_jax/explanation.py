@@ -6,7 +6,10 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 FORMAT_VERSION = 1
 DIFFERENCE_KINDS = ("opposite", "changed", "more_specific", "more_general", "added", "omitted")
-COLUMNS = tuple(f"vrnn_{name}" for name in ("similarity", "coverage_a", "coverage_b", "differences", "summary", "error"))
+COLUMNS = tuple(
+    f"vrnn_{name}"
+    for name in ("similarity", "coverage_a", "coverage_b", "differences", "summary", "error")
+)
 
 T = TypeVar("T")
 
@@ -51,7 +54,9 @@ class Link:
         """The difference that the link makes, as b relative to a."""
         if self.type == "EQUI":
             return "changed" if self.tags else None
-        return {"OPPO": "opposite", "SPE1": "more_general", "SPE2": "more_specific"}.get(self.type, "changed")
+        return {"OPPO": "opposite", "SPE1": "more_general", "SPE2": "more_specific"}.get(
+            self.type, "changed"
+        )
 
 
 @dataclass(frozen=True)
@@ -95,21 +100,26 @@ class Explanation:
     error: RowError | None = None
     meta: Mapping[str, Any] = field(default_factory=Meta, hash=False)
     similarity: float | None = None
-    coverage: Sides[float] = field(default=Sides(0.0, 0.0))
+    coverage: Sides[float] = Sides(0.0, 0.0)
     a: Text = Text()
     b: Text = Text()
     links: tuple[Link, ...] = ()
-    unaligned: Sides[tuple[int, ...]] = field(default=Sides((), ()))
+    unaligned: Sides[tuple[int, ...]] = Sides[tuple[int, ...]]((), ())
     differences: tuple[Difference, ...] = ()
     summary: str = ""
-    probabilities: tuple[tuple[float, ...], ...] = field(default=(), repr=False)  # [chunk of a][of b]
+    probabilities: tuple[tuple[float, ...], ...] = field(
+        default=(), repr=False
+    )  # [chunk of a][of b]
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `--format=json` prints."""
         if self.error:
             return {"id": self.id, "error": dict(vars(self.error))}
         a, b = (
-            {"text": side.text, "chunks": [{"text": c.text, "span": list(c.span)} for c in side.chunks]}
+            {
+                "text": side.text,
+                "chunks": [{"text": c.text, "span": list(c.span)} for c in side.chunks],
+            }
             for side in (self.a, self.b)
         )
         return {
@@ -125,9 +135,15 @@ class Explanation:
     def to_row(self) -> dict[str, Any]:
         """The columns that `--format=csv` adds."""
         if self.error:
-            return dict.fromkeys(COLUMNS) | {"vrnn_error": f"line {self.error.line}: {self.error.message}"}
-        listed = "; ".join(f"{d.kind}: {' -> '.join(filter(None, (d.a, d.b)))}" for d in self.differences)
-        return dict(zip(COLUMNS, (self.similarity, *self.coverage, listed, self.summary, None), strict=True))
+            return dict.fromkeys(COLUMNS) | {
+                "vrnn_error": f"line {self.error.line}: {self.error.message}"
+            }
+        listed = "; ".join(
+            f"{d.kind}: {' -> '.join(filter(None, (d.a, d.b)))}" for d in self.differences
+        )
+        return dict(
+            zip(COLUMNS, (self.similarity, *self.coverage, listed, self.summary, None), strict=True)
+        )
 
     def __str__(self) -> str:
         from vrnn_jax.render.terminal import format_explanation

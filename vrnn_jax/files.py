@@ -144,7 +144,10 @@ def output_stream(path: str | None, inputs: Iterable[str | None] = ()) -> Iterat
         return
     if any(_same_file(name, path) for name in inputs if name):
         raise InputError(f"--output={path} is the input file; choose another name")
-    with atomic_path(path) as partial, partial.open("w", encoding="utf-8", errors="replace", newline="") as stream:
+    with (
+        atomic_path(path) as partial,
+        partial.open("w", encoding="utf-8", errors="replace", newline="") as stream,
+    ):
         yield stream
 
 

@@ -29,7 +29,9 @@ def comparisons(pair: Pair, task: str) -> list[tuple[Phrase, Phrase]]:
         return [(a, b)]
     if task == "gold":
         return [(Phrase(pair.a, x.a), Phrase(pair.b, x.b)) for x in pair.links if x.two_sided]
-    firsts, seconds = ([Phrase(side, tuple(range(*span))) for span in side.chunks] for side in (pair.a, pair.b))
+    firsts, seconds = (
+        [Phrase(side, tuple(range(*span))) for span in side.chunks] for side in (pair.a, pair.b)
+    )
     return [(a, b) for a in firsts for b in seconds]
 
 
@@ -61,7 +63,11 @@ class Labeller:
 
     def to_saved(self) -> Saved:
         decoding = {name: getattr(self, name) for name in ("alignment", "threshold", "one_to_one")}
-        settings = {"architecture": self.spec._asdict(), "vectors": self.vectors.settings, "decoding": decoding}
+        settings = {
+            "architecture": self.spec._asdict(),
+            "vectors": self.vectors.settings,
+            "decoding": decoding,
+        }
         return Saved("paper", settings, {"members": self.params, "vectors": self.vectors.arrays})
 
     @property
@@ -77,10 +83,15 @@ class Labeller:
         runtime.use_compile_cache()
         judged = [both for pair in pairs for both in comparisons(pair, self.task)]
         if not judged:
-            raise InputError("the pairs have no links to label; train with --alignment=predicted to find them")
+            raise InputError(
+                "the pairs have no links to label; train with --alignment=predicted to find them"
+            )
         sliced = slice_comparisons(judged, self.needs_trees)
         outputs = _compiled(self.spec)(self.params, self.vectors.table(sliced.words), sliced.slices)
-        return {name: np.exp(np.concatenate(np.asarray(x), 1)[:, : sliced.count]) for name, x in outputs.items()}
+        return {
+            name: np.exp(np.concatenate(np.asarray(x), 1)[:, : sliced.size])
+            for name, x in outputs.items()
+        }
 
     def predict(self, pairs: Sequence[Pair]) -> list[Pair]:
         return self.decode(pairs, ensemble(self.chances(pairs)))
@@ -88,7 +99,10 @@ class Labeller:
     def decode(self, pairs: Sequence[Pair], chances: Chances) -> list[Pair]:
         if self.task == "sentences":
             expected = chances["score"] @ np.arange(N_SCORES)
-            return [replace(pair, similarity=s) for pair, s in zip(pairs, expected.tolist(), strict=True)]
+            return [
+                replace(pair, similarity=s)
+                for pair, s in zip(pairs, expected.tolist(), strict=True)
+            ]
         linking = chances["type"][:, : len(LINK_TYPES)]
         # The median, since the measure is linear in the error.
         below = chances["score"][:, 1:].cumsum(1)
@@ -98,7 +112,9 @@ class Labeller:
 
     def _decode_pair(self, pair: Pair, verdicts: Iterator[tuple[int, int, float]]) -> Pair:
         judged = list(zip(comparisons(pair, self.task), verdicts, strict=False))
-        links = [Link(a.tokens, b.tokens, LINK_TYPES[kind], score) for (a, b), (kind, score, _) in judged]
+        links = [
+            Link(a.tokens, b.tokens, LINK_TYPES[kind], score) for (a, b), (kind, score, _) in judged
+        ]
         if self.task == "gold":
             return with_unaligned(pair, links)
         usable = np.outer(has_words(pair.a), has_words(pair.b))
@@ -112,4 +128,6 @@ def ensemble(chances: Chances) -> Chances:
 
 
 def members(chances: Chances) -> list[Chances]:
-    return [dict(zip(chances, values, strict=True)) for values in zip(*chances.values(), strict=True)]
+    return [
+        dict(zip(chances, values, strict=True)) for values in zip(*chances.values(), strict=True)
+    ]

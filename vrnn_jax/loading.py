@@ -13,13 +13,17 @@ if TYPE_CHECKING:
     from vrnn_jax.labeller import Labeller
 
 
-def open_model(name: PathLike, encoder_dir: str | None = None, vectors: str | None = None) -> "Aligner | Labeller":
+def open_model(
+    name: PathLike, encoder_dir: str | None = None, vectors: str | None = None
+) -> "Aligner | Labeller":
     model = saved.read(name)
     if model.kind not in ("match", "paper"):
         raise ModelError(f"{name} is a {model.kind} model, which does not compare texts")
     try:
         _check_zoo(name, model.settings["architecture"])
-        table = saved_vectors(model.settings["vectors"], model.arrays.get("vectors", {}), vectors, encoder_dir)
+        table = saved_vectors(
+            model.settings["vectors"], model.arrays.get("vectors", {}), vectors, encoder_dir
+        )
         if model.kind == "paper":
             from vrnn_jax.labeller import Labeller
 
@@ -51,7 +55,9 @@ def no_matching_head(name: PathLike) -> ModelError:
     )
 
 
-def open_aligner(name: PathLike, encoder_dir: str | None = None, vectors: str | None = None) -> "Aligner":
+def open_aligner(
+    name: PathLike, encoder_dir: str | None = None, vectors: str | None = None
+) -> "Aligner":
     from vrnn_jax.aligner import Aligner
 
     model = open_model(name, encoder_dir, vectors)

@@ -1,28 +1,21 @@
 """From texts to explanations."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from vrnn_jax.aligner import Aligner, Alignment
-from vrnn_jax.corpus.rows import Row, rows_from_python
-from vrnn_jax.corpus.wa import format_pair, read_labelled
+from vrnn_jax.corpus.rows import Row
 from vrnn_jax.decode.links import Decoding
 from vrnn_jax.decode.passages import Passage, join
 from vrnn_jax.errors import ConfigError, InputError
 from vrnn_jax.explanation import Chunk, Explanation, Link, Meta, RowError, Sides, Text
-from vrnn_jax.files import PathLike
-from vrnn_jax.loading import no_matching_head
 from vrnn_jax.render.summary import coverage, differences, summarise
 from vrnn_jax.syntax import shipped_parser
-from vrnn_jax.text.encoder_files import open_encoder
-from vrnn_jax.text.inputs import Prepared, TextInput, mostly_latin, prepare
+from vrnn_jax.text.inputs import Prepared, mostly_latin, prepare
 from vrnn_jax.text.words import is_punctuation
 from vrnn_jax.types import Sentence, spans_from_starts
-
-if TYPE_CHECKING:
-    from vrnn_jax.labeller import Labeller
 
 _FIRST_BLOCK, _BLOCK = 32, 1024  # Results start soon, and then batches are full.
 _BLOCK_TOKENS = 40_000
@@ -37,75 +30,18 @@ class Analysed(NamedTuple):
     b: Sentence = Sentence(())
 
 
-class Model:
-    """A loaded model, from `vrnn_jax.load`. It is safe to call from several threads."""
-
-    def __init__(self, name: str, network: "Aligner | Labeller", encoder_dir: str | None = None):
-        self.name, self._network, self._encoder_dir = name, network, encoder_dir
-
-    def __repr__(self) -> str:
-        return f"<vrnn_jax.Model {self.name}>"
-
-    def explain(self, a: TextInput, b: TextInput, *, threshold: float | None = None) -> Explanation:
-        """Each side is a string, a list of tokens, or a list of chunks (lists of tokens).
-
-        `threshold` is the least probability of a link: raise it for fewer and surer links.
-        """
-        result = next(analyse(self, [Row("1", 1, a, b)], threshold)).explanation
-        if result.error:
-            raise InputError(result.error.message)
-        return result
-
-    def explain_many(
-        self, pairs: Iterable[Any], *, columns: Sequence[str | int] | None = None,
-        reference: TextInput | None = None, threshold: float | None = None,
-    ) -> Iterator[Explanation]:  # fmt: skip
-        """Streams a result for each 2-tuple, mapping or DataFrame row, in order.
-
-        A bad pair gives a result whose `error` is set. With `reference`, each item is one text.
-        """
-        if reference is not None:
-            prepare(reference, "a")
-        return (x.explanation for x in analyse(self, rows_from_python(pairs, columns, reference), threshold))
-
-    def predict_wa(self, path: PathLike) -> str:
-        """The `.wa` text of this model's answers to a gold `.wa` file. It works with either head.
-
-        Of the file, it uses the chunks, and the links too if it was trained on gold alignment.
-        """
-        pairs = read_labelled(path)
-        if self._network.needs_trees:
-            from vrnn_jax.experiment.prepare import with_syntax
-
-            pairs = with_syntax(pairs, open_encoder(self._encoder_dir), chunks=False)
-        if getattr(self._network, "task", "") == "sentences":
-            raise ConfigError(f"the model {self.name} scores whole sentences: use similarities()")
-        return "".join(map(format_pair, self._network.predict(pairs)))
-
-    def similarities(self, pairs: Iterable[tuple[str, str]]) -> list[float]:
-        """Overall similarity from 0 to 5, by an aligner or by a network trained on an STS set."""
-        from vrnn_jax.experiment.prepare import with_syntax
-        from vrnn_jax.types import Pair
-
-        if getattr(self._network, "task", "sentences") != "sentences":
-            raise ConfigError(f"the model {self.name} labels chunks only: use predict_wa()")
-        tokenized = [
-            Pair("", Sentence(prepare(a, "a").tokenized.tokens), Sentence(prepare(b, "b").tokenized.tokens)) for a, b in pairs
-        ]
-        if self._network.needs_trees or isinstance(self._network, Aligner):
-            tokenized = with_syntax(tokenized, open_encoder(self._encoder_dir), chunks=True)
-        return [pair.similarity or 0.0 for pair in self._network.predict(tokenized)] if tokenized else []
-
-
-def analyse(model: Model, rows: Iterable[Row], threshold: float | None = None) -> Iterator[Analysed]:
+def analyse(
+    name: str, aligner: Aligner, rows: Iterable[Row], threshold: float | None
+) -> Iterator[Analysed]:
     """Checks the arguments now, and then streams the rows in blocks."""
-    aligner = model._network
-    if not isinstance(aligner, Aligner):
-        raise no_matching_head(model.name)
     if threshold is not None and not 0 < threshold < 1:
         raise ConfigError(f"--threshold={threshold} must be above 0 and below 1")
     decoding = aligner.decoding if threshold is None else aligner.decoding._replace(link=threshold)
-    return (result for block in _blocks(rows) for result in _explain_block(model.name, aligner, block, decoding))
+    return (
+        result
+        for block in _blocks(rows)
+        for result in _explain_block(name, aligner, block, decoding)
+    )
 
 
 _Checked = tuple[Row, tuple[Prepared, Prepared] | str]
@@ -128,7 +64,9 @@ def _blocks(rows: Iterable[Row]) -> Iterator[list[_Checked]]:
         block, tokens = [], 0
         for row, texts in islice(checked, size):
             block.append((row, texts))
-            tokens += 0 if isinstance(texts, str) else sum(len(side.tokenized.tokens) for side in texts)
+            tokens += (
+                0 if isinstance(texts, str) else sum(len(side.tokenized.tokens) for side in texts)
+            )
             if tokens > _BLOCK_TOKENS:
                 break
         if not block:
@@ -137,17 +75,26 @@ def _blocks(rows: Iterable[Row]) -> Iterator[list[_Checked]]:
         size = _BLOCK
 
 
-def _explain_block(name: str, aligner: Aligner, block: list[_Checked], decoding: Decoding) -> Iterator[Analysed]:
-    passages = _chunked([side for _, texts in block if not isinstance(texts, str) for side in texts], aligner)
+def _explain_block(
+    name: str, aligner: Aligner, block: list[_Checked], decoding: Decoding
+) -> Iterator[Analysed]:
+    passages = _chunked(
+        [side for _, texts in block if not isinstance(texts, str) for side in texts], aligner
+    )
     pairs = list(zip(passages[::2], passages[1::2], strict=True))
     problems = {}
     for number, pair in enumerate(pairs):
-        if max(stop - start for side in pair for s in side for start, stop in s.chunks) > _LONGEST_CHUNK:
+        if (
+            max(stop - start for side in pair for s in side for start, stop in s.chunks)
+            > _LONGEST_CHUNK
+        ):
             try:  # Only a user's own chunk can be too long for the encoder.
                 aligner.segments(*pair)
             except InputError as error:
                 problems[number] = str(error)
-    alignments = iter(aligner.align([pair for n, pair in enumerate(pairs) if n not in problems], decoding))
+    alignments = iter(
+        aligner.align([pair for n, pair in enumerate(pairs) if n not in problems], decoding)
+    )
     numbers = iter(range(len(pairs)))
     for row, texts in block:
         problem = texts if isinstance(texts, str) else problems.get(number := next(numbers))
@@ -156,7 +103,10 @@ def _explain_block(name: str, aligner: Aligner, block: list[_Checked], decoding:
             yield Analysed(Explanation(**known, error=RowError(row.line, str(problem))))
         else:
             sentences = Sides(*map(join, pairs[number]))
-            yield Analysed(Explanation(**known, **_describe(texts, sentences, next(alignments), decoding)), *sentences)
+            yield Analysed(
+                Explanation(**known, **_describe(texts, sentences, next(alignments), decoding)),
+                *sentences,
+            )
 
 
 def _chunked(texts: list[Prepared], aligner: Aligner) -> list[Passage]:
@@ -165,7 +115,9 @@ def _chunked(texts: list[Prepared], aligner: Aligner) -> list[Passage]:
         for text in texts if text.chunks is None or aligner.needs_trees
         for start, stop in text.tokenized.sentences
     ]  # fmt: skip
-    parsed = dict(zip(wanted, shipped_parser(aligner.encoder).parse(wanted, aligner.needs_trees), strict=True))
+    parsed = dict(
+        zip(wanted, shipped_parser(aligner.encoder).parse(wanted, aligner.needs_trees), strict=True)
+    )
 
     def sentence(text: Prepared, start: int, stop: int) -> Sentence:
         tokens = text.tokenized.tokens[start:stop]
@@ -182,17 +134,35 @@ def _chunked(texts: list[Prepared], aligner: Aligner) -> list[Passage]:
 def _text(prepared: Prepared, sentence: Sentence) -> Text:
     offsets = prepared.tokenized.offsets
     spans = ((offsets[start][0], offsets[stop - 1][1]) for start, stop in sentence.chunks)
-    return Text(prepared.text, tuple(Chunk(prepared.text[start:stop], (start, stop)) for start, stop in spans))
+    return Text(
+        prepared.text,
+        tuple(Chunk(prepared.text[start:stop], (start, stop)) for start, stop in spans),
+    )
 
 
-def _describe(texts: tuple[Prepared, Prepared], sentences: Sides[Sentence], found: Alignment, decoding: Decoding) -> dict[str, Any]:
+def _describe(
+    texts: tuple[Prepared, Prepared],
+    sentences: Sides[Sentence],
+    found: Alignment,
+    decoding: Decoding,
+) -> dict[str, Any]:
     a, b = map(_text, texts, sentences)
-    links = tuple(Link(g.a, g.b, g.type, g.tags, g.score, round(g.confidence(decoding), 3)) for g in found.groups)
+    links = tuple(
+        Link(g.a, g.b, g.type, g.tags, g.score, round(g.confidence(decoding), 3))
+        for g in found.groups
+    )
     covered, left = [], []
-    for sentence, matched in zip(sentences, ([(x.a, x) for x in links], [(x.b, x) for x in links]), strict=True):
-        words = [sum(not is_punctuation(token) for token in sentence.tokens[i:j]) for i, j in sentence.chunks]
+    for sentence, matched in zip(
+        sentences, ([(x.a, x) for x in links], [(x.b, x) for x in links]), strict=True
+    ):
+        words = [
+            sum(not is_punctuation(token) for token in sentence.tokens[i:j])
+            for i, j in sentence.chunks
+        ]
         covered.append(coverage(words, matched))
-        left.append(tuple(sorted(set(range(len(words))).difference(*(chunks for chunks, _ in matched)))))
+        left.append(
+            tuple(sorted(set(range(len(words))).difference(*(chunks for chunks, _ in matched))))
+        )
     unaligned = Sides(*left)
     return {
         "similarity": round(found.grid.similarity or 0.0, 2), "coverage": Sides(*covered), "a": a, "b": b,

@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 
 def use_compile_cache() -> None:
     """Keeps compiled programs between processes, unless the user has set JAX's cache already."""
-    if jax.config.jax_compilation_cache_dir:
+    if jax.config.values["jax_compilation_cache_dir"]:
         return
     try:
         jax.config.update("jax_compilation_cache_dir", str(cache_dir("compiled")))
@@ -46,14 +46,16 @@ def join_processes(coordinator: str, count: int | None, index: int | None) -> No
             cluster_detection_method=None if count is None else "deactivate",
         )
     except (RuntimeError, ValueError) as error:
-        raise UnavailableError(f"can't join the job at --coordinator={coordinator}: {error}") from None
+        raise UnavailableError(
+            f"can't join the job at --coordinator={coordinator}: {error}"
+        ) from None
 
 
 def require_device(kind: str) -> None:
     """Makes JAX use `kind`, and never another device in its place."""
     if kind == "auto":
         return
-    before = jax.config.jax_platforms
+    before = jax.config.values["jax_platforms"]
     jax.config.update("jax_platforms", "cpu" if kind == "cpu" else f"{_PLATFORMS[kind]},cpu")
     try:
         found = jax.default_backend()
@@ -124,10 +126,14 @@ def exact(function: Callable[..., Any]) -> Callable[..., Any]:
     return wrapped
 
 
-def map_batches(function: Callable[[Any, Any], Any], on: Mesh, name: object = None) -> Callable[[Any, Any], Any]:
+def map_batches(
+    function: Callable[[Any, Any], Any], on: Mesh, name: object = None
+) -> Callable[[Any, Any], Any]:
     """Compiles `function(params, batch)` so that each device takes an equal part of the batch."""
     if on.size == 1:
         return jax.jit(exact(function))
     rows = PartitionSpec(DATA)
     specs = (PartitionSpec(), rows)
-    return jax.jit(jax.shard_map(exact(function), mesh=on, in_specs=specs, out_specs=rows, check_vma=False))
+    return jax.jit(
+        jax.shard_map(exact(function), mesh=on, in_specs=specs, out_specs=rows, check_vma=False)
+    )

@@ -21,7 +21,7 @@ from vrnn_jax.nn.layers import Params
 from vrnn_jax.store import saved
 from vrnn_jax.text.encoder_files import EncoderFiles
 from vrnn_jax.text.words import lexicon
-from vrnn_jax.types import Sentence, spans_from_starts
+from vrnn_jax.types import Pair, Sentence, spans_from_starts
 
 MAX_TOKENS = LENGTHS[-1]
 _TOKENS_PER_BATCH = 768
@@ -56,10 +56,14 @@ class Parser:
         distinct = [tokens for tokens in dict.fromkeys(map(tuple, sentences)) if tokens]
         run = self._with_trees if trees else self._without_trees
         pending = []  # The device works on one batch while the next is built.
-        for length, members in group_by_shape([padded_length(len(s)) for s in distinct], self._rows):
+        for length, members in group_by_shape(
+            [padded_length(len(s)) for s in distinct], self._rows
+        ):
             words = [[self._lookup(token) for token in distinct[i]] for i in members]
             batch = syntax_batch(words, self._rows(length), length)
-            pending.append((members, run(self._params, runtime.put(batch, self._mesh, runtime.DATA))))
+            pending.append(
+                (members, run(self._params, runtime.put(batch, self._mesh, runtime.DATA)))
+            )
         parsed: dict[tuple[str, ...], Sentence] = {(): Sentence((), (), ())}
         for members, outputs in pending:
             starts, arcs = runtime.fetch(outputs)
@@ -103,3 +107,17 @@ def _read_parses(path: Path, sentences: Sequence[Sentence]) -> list[Sentence]:
 @cache
 def shipped_parser(encoder: EncoderFiles) -> ShippedParser:
     return ShippedParser(encoder)
+
+
+def with_syntax(pairs: Sequence[Pair], encoder: EncoderFiles, chunks: bool) -> list[Pair]:
+    """Gives the parser's tree to each sentence that has none, and with `chunks` its chunks too."""
+    own = [side for pair in pairs for side in (pair.a, pair.b)]
+    merged = [
+        Sentence(old.tokens, new.chunks if chunks else old.chunks, old.heads or new.heads)
+        for old, new in zip(
+            own, shipped_parser(encoder).parse_corpus(own) if own else [], strict=True
+        )
+    ]
+    return [
+        replace(pair, a=a, b=b) for pair, a, b in zip(pairs, merged[::2], merged[1::2], strict=True)
+    ]

@@ -30,7 +30,9 @@ def length_mask(lengths: Sequence[int], rows: int, width: int) -> np.ndarray:
     return np.arange(width) < np.array([*lengths, *[0] * (rows - len(lengths))])[:, None]
 
 
-def scatter(values: Sequence[object] | np.ndarray, mask: np.ndarray, dtype: type, fill: int = 0) -> np.ndarray:
+def scatter(
+    values: Sequence[object] | np.ndarray, mask: np.ndarray, dtype: type, fill: int = 0
+) -> np.ndarray:
     """One value for each true place of `mask`, in order, and `fill` elsewhere."""
     stacked: np.ndarray = np.array(values, dtype)
     padded = np.full((*mask.shape, *stacked.shape[1:]), fill, dtype)

@@ -34,18 +34,21 @@ class Comparisons(NamedTuple):
 class Sliced(NamedTuple):
     words: list[str]  # The rows of the table.
     slices: Comparisons  # Every array has a first axis of slices.
-    count: int
+    size: int  # Comparisons, without the padding.
 
     def spread(self, values: np.ndarray) -> np.ndarray:
         """[comparison, ...] to [slice, place, ...], padded with zeros."""
         n_slices, places = self.slices.a.items.shape
         padded = np.zeros((n_slices * places, *values.shape[1:]), np.float32)
-        padded[: self.count] = values
+        padded[: self.size] = values
         return padded.reshape(n_slices, places, *values.shape[1:])
 
 
 def slice_comparisons(
-    comparisons: Sequence[tuple[Phrase, Phrase]], trees: bool, multiple: int = 1, slice_words: int = SLICE_WORDS
+    comparisons: Sequence[tuple[Phrase, Phrase]],
+    trees: bool,
+    multiple: int = 1,
+    slice_words: int = SLICE_WORDS,
 ) -> Sliced:
     """A `multiple` of slices, each with about `slice_words` words at most."""
     total = sum(len(a.tokens) + len(b.tokens) for a, b in comparisons)

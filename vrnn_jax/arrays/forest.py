@@ -5,6 +5,7 @@ tree does not multiply the padding of the shallow ones. Slots are numbered level
 """
 
 import heapq
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -20,6 +21,9 @@ class Forest(NamedTuple):
     roots: Any  # [item] slot of each tree's root.
     parents: Any = None  # [level, lane] slot of the parent; roots and padding use the spare slot.
     continues: Any = None  # [level, lane] whether the node follows the one above it in its lane.
+    # Most of a tree's nodes are leaves, whose state depends on their word alone. They need no slot.
+    leaf_words: Any = None  # [leaf]
+    leaf_parents: Any = None  # [leaf] slots.
 
 
 class Item(NamedTuple):
@@ -87,34 +91,56 @@ def _pack_chains(items: Sequence[Item]) -> Forest:
 
 
 def _pack_trees(items: Sequence[Item]) -> Forest:
-    words, parents, depth = [], [], []
+    nodes: list[tuple[int, int, int]] = []
     for item in items:
         own = item.parents or (*range(1, len(item.words)), ROOT)
-        parents += [ROOT if parent == ROOT else parent + len(words) for parent in own]
-        depth += depths(own)
-        words += item.words
-    counts = np.bincount(depth)
-    width = _cheapest_width(counts)
-    # Deepest nodes first; each depth starts a new level and fills as many as it needs.
-    levels = -(-counts // width)
-    first_slot = (np.cumsum(levels[::-1])[::-1] - levels) * width
-    order = np.argsort(depth, kind="stable")
-    slots = np.empty(len(words), np.int32)
-    slots[order] = np.arange(len(words)) + np.repeat(first_slot - np.cumsum(counts) + counts, counts)
-    spare, is_root = int(levels.sum()) * width, np.equal(parents, ROOT)
+        numbered = [ROOT if parent == ROOT else parent + len(nodes) for parent in own]
+        nodes += zip(item.words, numbered, depths(own), strict=True)
+    words, parents, depth = np.array(nodes, np.int32).T
+    is_root = parents == ROOT
+    inner = is_root | np.isin(np.arange(len(nodes)), parents)
+    width = _cheapest_width(np.bincount(depth[inner]))
+    slots = _schedule(np.flatnonzero(inner).tolist(), parents.tolist(), depth.tolist(), width)
+    spare = round_up(int(slots.max()) + 1, width)
     packed_words, packed_parents = np.zeros(spare, np.int32), np.full(spare, spare, np.int32)
-    packed_words[slots] = words
-    packed_parents[slots] = np.where(is_root, spare, slots[parents])
-    shape = (-1, width)
-    return Forest(packed_words.reshape(shape), slots[is_root], packed_parents.reshape(shape))
+    packed_words[slots[inner]] = words[inner]
+    packed_parents[slots[inner]] = np.where(is_root, spare, slots[parents])[inner]
+    return Forest(
+        packed_words.reshape(-1, width),
+        slots[is_root],
+        packed_parents.reshape(-1, width),
+        leaf_words=words[~inner],
+        leaf_parents=slots[parents[~inner]],
+    )
 
 
 def _cheapest_width(counts: np.ndarray) -> int:
+    """`counts` has the number of nodes at each depth."""
     overhead = 48  # A level costs about as much as this many more lanes.
-    return min(range(8, 1025, 8), key=lambda w: int((-(-counts // w)).sum()) * (w + overhead))
+    at_or_below = counts[::-1].cumsum()[::-1]
+
+    def levels(width: int) -> int:
+        return int((-(-at_or_below // width) + np.arange(len(counts))).max())
+
+    return min(range(8, 1025, 8), key=lambda width: levels(width) * (width + overhead))
 
 
-def pad(forest: Forest, levels: int, width: int, items: int) -> Forest:
+def _schedule(nodes: list[int], parents: list[int], depth: list[int], width: int) -> np.ndarray:
+    """Each node's slot. Every level takes the deepest nodes whose children are done (Hu's rule)."""
+    waiting = Counter(parents[node] for node in nodes)
+    ready = sorted((-depth[node], node) for node in nodes if not waiting[node])
+    slots, first = np.zeros(len(parents), np.int32), 0
+    while ready:
+        level = [heapq.heappop(ready)[1] for _ in range(min(width, len(ready)))]
+        slots[level], first = first + np.arange(len(level)), first + width
+        for parent in (parents[node] for node in level if parents[node] != ROOT):
+            waiting[parent] -= 1
+            if not waiting[parent]:
+                heapq.heappush(ready, (-depth[parent], parent))
+    return slots
+
+
+def pad(forest: Forest, levels: int, width: int, items: int, leaves: int = 0) -> Forest:
     """The same forest in larger arrays."""
     old_levels, old_width = forest.words.shape
     margins = ((0, levels - old_levels), (0, width - old_width))
@@ -127,10 +153,18 @@ def pad(forest: Forest, levels: int, width: int, items: int) -> Forest:
     roots = np.pad(move(forest.roots), (0, items - len(forest.roots)))
     if forest.parents is None:
         return Forest(words, roots, continues=np.pad(forest.continues, margins))
-    return Forest(words, roots, np.pad(move(forest.parents), margins, constant_values=levels * width))
+    spare, more = levels * width, (0, max(0, leaves - len(forest.leaf_words)))
+    return Forest(
+        words,
+        roots,
+        np.pad(move(forest.parents), margins, constant_values=spare),
+        leaf_words=np.pad(forest.leaf_words, more),
+        leaf_parents=np.pad(move(forest.leaf_parents), more, constant_values=spare),
+    )
 
 
 def pad_alike(forests: Sequence[Forest]) -> list[Forest]:
     levels, width = np.max([forest.words.shape for forest in forests], 0).tolist()
     items = max(len(forest.roots) for forest in forests)
-    return [pad(forest, levels, width, items) for forest in forests]
+    leaves = max(0 if f.leaf_words is None else len(f.leaf_words) for f in forests)
+    return [pad(forest, levels, width, items, leaves) for forest in forests]

@@ -20,7 +20,13 @@ class Shape(NamedTuple):
     chunks: int
 
 
-SHAPES = (Shape(24, 12, 6), Shape(34, 18, 9), Shape(64, 36, 18), Shape(128, 72, 36), Shape(320, 72, 72))
+SHAPES = (
+    Shape(24, 12, 6),
+    Shape(34, 18, 9),
+    Shape(64, 36, 18),
+    Shape(128, 72, 36),
+    Shape(320, 72, 72),
+)
 
 
 class Pieces(NamedTuple):
@@ -46,7 +52,13 @@ class GridBatch(NamedTuple):
 
 
 class GridBatcher:
-    def __init__(self, encoder: EncoderFiles, table: Callable[[Sequence[str]], np.ndarray], pieces: bool, trees: bool):
+    def __init__(
+        self,
+        encoder: EncoderFiles,
+        table: Callable[[Sequence[str]], np.ndarray],
+        pieces: bool,
+        trees: bool,
+    ):
         self._encoder, self._lookup, self._table = encoder, lexicon(encoder), table
         self._with_pieces, self._with_trees = pieces, trees
 
@@ -57,15 +69,24 @@ class GridBatcher:
         """The smallest that holds the pair."""
         pieces = self.count_pieces(a.tokens + b.tokens) + 4
         words, chunks = max(len(a.tokens), len(b.tokens)), max(len(a.chunks), len(b.chunks))
-        fitting = (s for s in SHAPES if pieces <= s.pieces and words <= s.words and chunks <= s.chunks)
+        fitting = (
+            s for s in SHAPES if pieces <= s.pieces and words <= s.words and chunks <= s.chunks
+        )
         return next(fitting, None)
 
-    def batch(self, pairs: Sequence[tuple[Sentence, Sentence]], rows: int, shape: Shape) -> GridBatch:
+    def batch(
+        self, pairs: Sequence[tuple[Sentence, Sentence]], rows: int, shape: Shape
+    ) -> GridBatch:
         sentences = [sentence for pair in pairs for sentence in pair]
         words = [[self._lookup(token) for token in sentence.tokens] for sentence in sentences]
         mask = length_mask(list(map(len, words)), 2 * rows, shape.words).reshape(rows, 2, -1)
         columns: Any = word_columns(words)
-        chunks = [c for s in sentences for c, (start, stop) in enumerate(s.chunks) for _ in range(start, stop)]
+        chunks = [
+            c
+            for s in sentences
+            for c, (start, stop) in enumerate(s.chunks)
+            for _ in range(start, stop)
+        ]
         batch = GridBatch(
             scatter(self._table([t for s in sentences for t in s.tokens]), mask, np.float32),
             scatter(columns.spelling, mask, np.float32),
@@ -88,7 +109,11 @@ class GridBatcher:
         for row in range(len(sentences) // 2):
             columns = []
             for side, words in enumerate(sentences[2 * row : 2 * row + 2]):
-                owned = [(piece, side * shape.words + i) for i, w in enumerate(words) for piece in w.pieces]
+                owned = [
+                    (piece, side * shape.words + i)
+                    for i, w in enumerate(words)
+                    for piece in w.pieces
+                ]
                 marked = [(self._encoder.start, PADDING), *owned, (self._encoder.end, PADDING)]
                 columns += [(piece, at, side, word) for at, (piece, word) in enumerate(marked)]
             filled[:, row, : len(columns)] = np.array(columns).T

@@ -43,13 +43,27 @@ def main(argv: Sequence[str]) -> None:
     rows = [statistics(gold, read_system(file, gold), flags.rule) for file in a + b]
     stacked = stack_statistics(rows, len({pair.id for pair in gold}))
     result = compare(stacked[: len(a)], stacked[len(a) :], flags.resamples, flags.seed)
-    figures = {name: {k: v[i].tolist() for k, v in result._asdict().items()} for i, name in enumerate(MEASURES)}
+    figures = {
+        name: {k: v[i].tolist() for k, v in result._asdict().items()}
+        for i, name in enumerate(MEASURES)
+    }
     if flags.format == "json":
         print(json.dumps({"rule": flags.rule, "seeds": {"a": len(a), "b": len(b)}, **figures}))
         return
     table = [["", "A", "B", "A - B", "95% interval", "p"]]
     for name, own in figures.items():
         numbers = (f"{own['a']:.4f}", f"{own['b']:.4f}", f"{own['a'] - own['b']:+.4f}")
-        table.append([f"F1 {MEASURE_NAMES[name]}", *numbers, "[{:+.4f}, {:+.4f}]".format(*own["interval"]), f"{own['p_value']:.4f}"])
+        table.append(
+            [
+                f"F1 {MEASURE_NAMES[name]}",
+                *numbers,
+                "[{:+.4f}, {:+.4f}]".format(*own["interval"]),
+                f"{own['p_value']:.4f}",
+            ]
+        )
     seeds = f"; means of {len(a)} and {len(b)} seeds" if len(a + b) > 2 else ""
-    print(f"{flags.rule} rule; {len(gold)} pairs; {flags.resamples} resamples{seeds}", *align_columns(table), sep="\n")
+    print(
+        f"{flags.rule} rule; {len(gold)} pairs; {flags.resamples} resamples{seeds}",
+        *align_columns(table),
+        sep="\n",
+    )

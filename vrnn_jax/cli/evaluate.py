@@ -26,9 +26,16 @@ def main(argv: Sequence[str]) -> None:
     from vrnn_jax.loading import open_aligner
 
     aligner = open_aligner(flags.model, flags.encoder_dir)
-    figures: dict[str, Any] = {"model": flags.model, "stress": score_stress(model, "dev" if flags.dev_only else "test")}
+    figures: dict[str, Any] = {
+        "model": flags.model,
+        "stress": score_stress(model, "dev" if flags.dev_only else "test"),
+    }
     if not flags.dev_only:
         of_2015 = any(name.endswith("2015") for name in saved.trained_on(flags.model))
-        figures |= score_links(aligner, 2015 if of_2015 and not saved.has_seen_2015_tests(flags.model) else 2016, flags.data_dir)
+        figures |= score_links(
+            aligner,
+            2015 if of_2015 and not saved.has_seen_2015_tests(flags.model) else 2016,
+            flags.data_dir,
+        )
         figures["similarity"] = score_similarity(aligner, flags.data_dir)
     print(json.dumps(figures) if flags.format == "json" else format_benchmarks(figures))

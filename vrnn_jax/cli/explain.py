@@ -42,10 +42,16 @@ def _flags() -> Flags:
     flags.add("sent2", str, None, "The same for side B.")
     flags.add("model", str, "best", "best, fast, or a saved model's folder.")
     flags.add("vectors", str, None, "Where the model's word vectors file is now, if it had one.")
-    flags.add("threshold", float, None, "Least probability of a link; higher gives fewer, surer links.")
-    flags.add("only", str, None, f"Keep the pairs with such a difference: {','.join(DIFFERENCE_KINDS)}.")
+    flags.add(
+        "threshold", float, None, "Least probability of a link; higher gives fewer, surer links."
+    )
+    flags.add(
+        "only", str, None, f"Keep the pairs with such a difference: {','.join(DIFFERENCE_KINDS)}."
+    )
     flags.add("output", str, None, "Default: standard output.")
-    flags.add("format", str, None, "Default: from --output's extension, else text.", writers.FORMATS)
+    flags.add(
+        "format", str, None, "Default: from --output's extension, else text.", writers.FORMATS
+    )
     flags.add_folders(data=False)
     flags.add_cluster()
     return flags
@@ -54,23 +60,32 @@ def _flags() -> Flags:
 def _check(flags: Flags, texts: list[str]) -> set[str]:
     """Refuses what contradicts itself, and gives the kinds of `--only`."""
     kinds = set() if flags.only is None else {kind.strip() for kind in flags.only.split(",")}
-    table_flags = [name for name in ("reference", "columns", "header", "sheet") if flags.given(name)]
+    table_flags = [
+        name for name in ("reference", "columns", "header", "sheet") if flags.given(name)
+    ]
     mistakes = {
-        "give two texts, or --input, or --sent1 and --sent2: one of the three":
-            sum(map(bool, (texts, flags.input, flags.sent1 or flags.sent2))) != 1,
+        "give two texts, or --input, or --sent1 and --sent2: one of the three": sum(
+            map(bool, (texts, flags.input, flags.sent1 or flags.sent2))
+        )
+        != 1,
         "--sent1 and --sent2 go together": bool(flags.sent1) != bool(flags.sent2),
         f"--{''.join(table_flags[:1])} needs --input": table_flags and not flags.input,
-        f"unknown --only={flags.only}; choose from {', '.join(DIFFERENCE_KINDS)}": kinds - set(DIFFERENCE_KINDS),
+        f"unknown --only={flags.only}; choose from {', '.join(DIFFERENCE_KINDS)}": kinds
+        - set(DIFFERENCE_KINDS),
         "--format=xlsx needs --output=FILE": flags.format == "xlsx" and flags.output in (None, "-"),
-        f"--format={flags.format} contradicts --output={flags.output}":
-            flags.format and writers.format_of(flags.output) not in (None, "text", flags.format),
-        f"--threshold={flags.threshold} must be above 0 and below 1": flags.threshold is not None and not 0 < flags.threshold < 1,
-        "with --coordinator, every process must read --input from a file": flags.coordinator and flags.input == "-",
-    }  # fmt: skip
+        f"--format={flags.format} contradicts --output={flags.output}": flags.format
+        and writers.format_of(flags.output) not in (None, "text", flags.format),
+        f"--threshold={flags.threshold} must be above 0 and below 1": flags.threshold is not None
+        and not 0 < flags.threshold < 1,
+        "with --coordinator, every process must read --input from a file": flags.coordinator
+        and flags.input == "-",
+    }
     for message, made in mistakes.items():
         if made:
             raise ConfigError(message)
-    for text, side in zip(texts if flags.reference is None else [flags.reference], "ab", strict=False):
+    for text, side in zip(
+        texts if flags.reference is None else [flags.reference], "ab", strict=False
+    ):
         prepare(text, side)
     return kinds
 
@@ -81,7 +96,9 @@ def _open(flags: Flags, texts: list[str], closing: ExitStack) -> Table:
     if flags.sent1:
         return open_sentence_files(flags.sent1, flags.sent2)
     columns = None if flags.columns is None else [name.strip() for name in flags.columns.split(",")]
-    return open_table(flags.input, Options(columns, flags.header, flags.reference, flags.sheet), closing)
+    return open_table(
+        flags.input, Options(columns, flags.header, flags.reference, flags.sheet), closing
+    )
 
 
 def main(argv: Sequence[str]) -> int:
@@ -94,7 +111,7 @@ def main(argv: Sequence[str]) -> int:
         output = os.devnull if flags.coordinator and not _is_writer() else flags.output
         out = stack.enter_context(output_stream(output, (flags.input, flags.sent1, flags.sent2)))
         from vrnn_jax import runtime
-        from vrnn_jax.pipeline import analyse
+        from vrnn_jax.model import analyse_rows
 
         runtime.require_device(flags.device)
         model = load(flags.model, encoder_dir=flags.encoder_dir, vectors=flags.vectors)
@@ -104,20 +121,27 @@ def main(argv: Sequence[str]) -> int:
         warnings.showwarning = lambda message, *_, **__: log.warning("%s", message)
         progress = stack.enter_context(Progress("explaining", unit="pairs"))
         rows, same_rows = tee(table.rows)
-        results = analyse(model, same_rows, flags.threshold)
+        results = analyse_rows(model, same_rows, flags.threshold)
 
         def kept() -> Iterator[tuple[Row, Any]]:
             for row, result in zip(rows, results, strict=True):
                 progress.update(0 if out.isatty() else 1)  # A bar would break up the results.
-                error, found = result.explanation.error, {d.kind for d in result.explanation.differences}
+                error, found = (
+                    result.explanation.error,
+                    {d.kind for d in result.explanation.differences},
+                )
                 tally.update(["rows", *["failed"] * bool(error)])
                 if error:
-                    log.warning("%s, line %d: %s", flags.input or flags.sent1, error.line, error.message)
+                    log.warning(
+                        "%s, line %d: %s", flags.input or flags.sent1, error.line, error.message
+                    )
                 if error or not kinds or kinds & found:
                     tally["kept"] += 1
                     yield row, result
 
-        writers.write(flags.format or writers.format_of(flags.output) or "text", table.names, kept(), out)
+        writers.write(
+            flags.format or writers.format_of(flags.output) or "text", table.names, kept(), out
+        )
     if kinds:
         log.info("kept %d of %d pairs", tally["kept"], tally["rows"])
     if tally["failed"]:

@@ -20,13 +20,23 @@ class Flags:
         self._values.set_gnu_getopt()
         self._help: list[tuple[str, str]] = []
 
-    def add(self, name: str, kind: type, default: Any, text: str, choices: Sequence[Any] = ()) -> None:
+    def add(
+        self, name: str, kind: type, default: Any, text: str, choices: Sequence[Any] = ()
+    ) -> None:
         if choices and kind is str:
-            flags.DEFINE_enum(name, default, list(choices), text, self._values, module_name=__name__)
+            flags.DEFINE_enum(
+                name, default, list(choices), text, self._values, module_name=__name__
+            )
         else:
             _DEFINERS[kind](name, default, text, flag_values=self._values, module_name=__name__)
-        shown = f"--[no]{name}" if kind is bool else f"--{name}={'|'.join(map(str, choices)) or kind.__name__.upper()}"
-        self._help.append((shown, text + (f" Default: {default}." if default not in (None, False) else "")))
+        shown = (
+            f"--[no]{name}"
+            if kind is bool
+            else f"--{name}={'|'.join(map(str, choices)) or kind.__name__.upper()}"
+        )
+        self._help.append(
+            (shown, text + (f" Default: {default}." if default not in (None, False) else ""))
+        )
 
     def add_scoring(self) -> None:
         self.add("rule", str, "strict", "Which of the organisers' scripts to follow.", RULES)
@@ -34,12 +44,19 @@ class Flags:
 
     def add_folders(self, data: bool = True) -> None:
         if data:
-            self.add("data_dir", str, None, "Folder of the corpora; default VRNN_DATA_DIR, else download.")
+            self.add(
+                "data_dir",
+                str,
+                None,
+                "Folder of the corpora; default VRNN_DATA_DIR, else download.",
+            )
         self.add("encoder_dir", str, None, "Folder with MiniLM's files, in place of the hub.")
 
     def add_cluster(self, device: bool = True) -> None:
         if device:
-            self.add("device", str, "auto", "Kind of device; it is an error if there is none.", DEVICES)
+            self.add(
+                "device", str, "auto", "Kind of device; it is an error if there is none.", DEVICES
+            )
         self.add("coordinator", str, None, "HOST:PORT of process 0, or auto on Slurm and TPU pods.")
         self.add("num_processes", int, None, "Processes in the job.")
         self.add("process_id", int, None, "This process's number, from 0.")
@@ -48,7 +65,9 @@ class Flags:
         count, index = self.num_processes, self.process_id
         explicit = self.coordinator not in (None, "auto")
         if explicit != (count is not None) or explicit != (index is not None):
-            raise ConfigError("--coordinator=HOST:PORT, --num_processes and --process_id go together")
+            raise ConfigError(
+                "--coordinator=HOST:PORT, --num_processes and --process_id go together"
+            )
         if explicit and not 0 <= index < count:
             raise ConfigError(f"--process_id={index} must be from 0 to {count - 1}")
         if self.coordinator:
@@ -61,14 +80,24 @@ class Flags:
         before_texts = argv[: argv.index("--")] if "--" in argv else argv
         if {"--help", "-h", "--helpfull"} & set(before_texts):
             lines = (f"  {shown}\n      {text}" for shown, text in self._help)
-            print(self._usage, "", *lines, "  --flagfile=FILE\n      Read flags from a file, one a line.", sep="\n")
+            print(
+                self._usage,
+                "",
+                *lines,
+                "  --flagfile=FILE\n      Read flags from a file, one a line.",
+                sep="\n",
+            )
             raise SystemExit(0)
         try:
             rest = self._values(["vrnn-jax", *argv])[1:]
         except (flags.Error, UnicodeDecodeError) as error:
-            raise ConfigError(f"{error}. See --help; put -- before a text that starts with a dash.") from None
+            raise ConfigError(
+                f"{error}. See --help; put -- before a text that starts with a dash."
+            ) from None
         if len(rest) not in positional:
-            raise ConfigError(f"got {len(rest)} arguments that are not flags. {self._usage.splitlines()[0]}")
+            raise ConfigError(
+                f"got {len(rest)} arguments that are not flags. {self._usage.splitlines()[0]}"
+            )
         return rest
 
     def given(self, name: str) -> bool:

@@ -31,12 +31,17 @@ class _Messages(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         label = f"{record.levelname.lower()}: " if record.levelno >= logging.WARNING else ""
         clear_bar = "\r\x1b[K" if sys.stderr.isatty() else ""
-        print(clear_bar + label + "\n".join(map(printable, record.getMessage().split("\n"))), file=sys.stderr)
+        print(
+            clear_bar + label + "\n".join(map(printable, record.getMessage().split("\n"))),
+            file=sys.stderr,
+        )
 
 
 def _usage() -> str:
     lines = (f"  {name:<13}{text}" for name, text in COMMANDS.items())
-    return "\n".join(["Usage: vrnn-jax COMMAND [FLAGS]", "", *lines, "", "Each command takes --help."])
+    return "\n".join(
+        ["Usage: vrnn-jax COMMAND [FLAGS]", "", *lines, "", "Each command takes --help."]
+    )
 
 
 def _dispatch(argv: Sequence[str]) -> int:
@@ -62,7 +67,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return _dispatch(sys.argv[1:] if argv is None else argv)
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or the last flush complains.
+        os.dup2(
+            os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno()
+        )  # Or the last flush complains.
         return _BROKEN_PIPE
     except (VrnnError, OSError) as error:
         log.error("%s", error)
@@ -83,7 +90,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _lost_a_process(error: Exception) -> bool:
     in_job = "jax" in sys.modules and sys.modules["jax"].distributed.is_initialized()
-    return in_job and any(name in str(error).lower() for name in ("gloo", "nccl", "coordination service"))
+    return in_job and any(
+        name in str(error).lower() for name in ("gloo", "nccl", "coordination service")
+    )
 
 
 def run() -> None:
@@ -92,6 +101,10 @@ def run() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     status = main()
-    if status not in (0, 3) and "jax" in sys.modules and sys.modules["jax"].distributed.is_initialized():
+    if (
+        status not in (0, 3)
+        and "jax" in sys.modules
+        and sys.modules["jax"].distributed.is_initialized()
+    ):
         os._exit(status)  # The others must see this one go, not wait for it at a barrier.
     sys.exit(status)

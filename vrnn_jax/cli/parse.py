@@ -25,8 +25,15 @@ _BLOCK = 4096
 
 
 def _conllu(number: int, sentences: list[Sentence]) -> str:
-    ids = [f"{number}.{i + 1}" for i in range(len(sentences))] if len(sentences) > 1 else [str(number)]
-    blocks = (format_conllu(s, [f"sent_id = {i}", f"text = {' '.join(s.tokens)}"]) for i, s in zip(ids, sentences, strict=False))
+    ids = (
+        [f"{number}.{i + 1}" for i in range(len(sentences))]
+        if len(sentences) > 1
+        else [str(number)]
+    )
+    blocks = (
+        format_conllu(s, [f"sent_id = {i}", f"text = {' '.join(s.tokens)}"])
+        for i, s in zip(ids, sentences, strict=False)
+    )
     return "".join(blocks) or f"# sent_id = {number}\n# text =\n\n"
 
 
@@ -40,12 +47,18 @@ def main(argv: Sequence[str]) -> None:
     flags.parse(argv)
     if not flags.input:
         raise ConfigError("parse needs --input=FILE, or --input=- for standard input")
-    lines = decode_lines(sys.stdin.buffer.read(), "standard input") if flags.input == "-" else read_lines(flags.input)
+    lines = (
+        decode_lines(sys.stdin.buffer.read(), "standard input")
+        if flags.input == "-"
+        else read_lines(flags.input)
+    )
     texts = map(split_on_spaces if flags.tokenized else tokenize, lines)
     split = [[text.tokens[i:j] for i, j in text.sentences] for text in texts]
     for number, own in enumerate(split, 1):
         if max(map(len, own), default=0) > LENGTHS[-1]:
-            raise InputError(f"{flags.input}, line {number}: a sentence is over {LENGTHS[-1]} tokens long")
+            raise InputError(
+                f"{flags.input}, line {number}: a sentence is over {LENGTHS[-1]} tokens long"
+            )
     with ExitStack() as stack:
         out = stack.enter_context(output_stream(flags.output, [flags.input]))
         progress = stack.enter_context(Progress("parsing", len(lines), "lines"))
@@ -54,8 +67,17 @@ def main(argv: Sequence[str]) -> None:
         parser = shipped_parser(open_encoder(flags.encoder_dir))
         for start in range(0, len(split), _BLOCK):
             block = split[start : start + _BLOCK]
-            parsed = iter(parser.parse([tokens for own in block for tokens in own], flags.format == "conllu"))
+            parsed = iter(
+                parser.parse([tokens for own in block for tokens in own], flags.format == "conllu")
+            )
             for number, own in enumerate(block, start + 1):
-                safe = [Sentence(tuple(map(printable, s.tokens)), s.chunks, s.heads) for s in islice(parsed, len(own))]
-                out.write(_conllu(number, safe) if flags.format == "conllu" else format_chunks(join(safe)) + "\n")
+                safe = [
+                    Sentence(tuple(map(printable, s.tokens)), s.chunks, s.heads)
+                    for s in islice(parsed, len(own))
+                ]
+                out.write(
+                    _conllu(number, safe)
+                    if flags.format == "conllu"
+                    else format_chunks(join(safe)) + "\n"
+                )
             progress.update(len(block))

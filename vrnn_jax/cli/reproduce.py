@@ -26,12 +26,23 @@ def main(argv: Sequence[str]) -> None:
     if not flags.out or flags.seeds < 2:
         raise ConfigError("reproduce needs --out=DIR, and --seeds of 2 or more")
     if unknown := set(parts) - set(PARTS):
-        raise ConfigError(f"unknown --tables={','.join(sorted(unknown))}; choose from {', '.join(PARTS)}")
+        raise ConfigError(
+            f"unknown --tables={','.join(sorted(unknown))}; choose from {', '.join(PARTS)}"
+        )
     vectors = {50: flags.vectors50, 100: flags.vectors100}
     for size, path in vectors.items():
         if path and vector_size(path) != size:
             raise ConfigError(f"--vectors{size}={path} holds vectors of size {vector_size(path)}")
     from vrnn_jax.reproduce.runner import Request, reproduce
 
-    report = reproduce(Request(Path(flags.out).expanduser(), parts, flags.seeds, vectors, flags.data_dir, flags.encoder_dir))
+    report = reproduce(
+        Request(
+            Path(flags.out).expanduser(),
+            parts,
+            flags.seeds,
+            vectors,
+            flags.data_dir,
+            flags.encoder_dir,
+        )
+    )
     print(report.read_text("utf-8"), end="")

@@ -34,4 +34,8 @@ def main(argv: Sequence[str]) -> None:
     if flags.format == "json":
         print(json.dumps({"rule": flags.rule, **figures}))
     else:
-        print("\n".join(f" F1 {MEASURE_NAMES[name]:<7} {value:.4f}" for name, value in figures.items()))
+        print(
+            "\n".join(
+                f" F1 {MEASURE_NAMES[name]:<7} {value:.4f}" for name, value in figures.items()
+            )
+        )

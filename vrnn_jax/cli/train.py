@@ -21,7 +21,9 @@ def parse_config(argv: Sequence[str]) -> tuple[Config, Flags]:
         flags.add(setting.name, rules["kind"], setting.default, rules["help"], rules["choices"])
     flags.add_cluster(device=False)
     flags.parse(argv)
-    return Config(**{setting.name: getattr(flags, setting.name) for setting in fields(Config)}), flags
+    return Config(
+        **{setting.name: getattr(flags, setting.name) for setting in fields(Config)}
+    ), flags
 
 
 def main(argv: Sequence[str]) -> None:

@@ -33,7 +33,12 @@ def main(argv: Sequence[str]) -> None:
 
     with atomic_path(flags.out, folder=True) as folder:
         encoder = open_encoder(flags.encoder_dir)
-        saved.save(folder / "model", train_syntax(flags.data_dir, encoder, Plan(flags.epochs, flags.learning_rate, flags.seed)))
+        saved.save(
+            folder / "model",
+            train_syntax(
+                flags.data_dir, encoder, Plan(flags.epochs, flags.learning_rate, flags.seed)
+            ),
+        )
         parser = Parser(saved.read(folder).arrays, encoder)
         splits = ("dev",) if flags.dev_only else ("dev", "test")
         figures = {split: score_syntax(parser, split, flags.data_dir) for split in splits}

@@ -8,8 +8,12 @@ from vrnn_jax.errors import InputError
 _STEM = r"(?:sentence|sent|text|s|question|q|phrase|string|doc|version|)"
 _NUMBERED = (re.compile(_STEM + "[1a]"), re.compile(_STEM + "[2b]"))
 _BY_ROLE = (
-    re.compile(r"(?:reference|ref|source|src|original|premise|before|old|left|first|expected|gold|model|correct|document|article)(?:text|sentence|answer)?"),
-    re.compile(r"(?:student|candidate|generated|predicted|)(?:answer|response|summary|text)(?<!^text)|(?:hypothesis|candidate|after|new|right|second|target|revised|revision|edited|rewrite|output|prediction|paraphrase|claim|actual)(?:text|sentence)?"),
+    re.compile(
+        r"(?:reference|ref|source|src|original|premise|before|old|left|first|expected|gold|model|correct|document|article)(?:text|sentence|answer)?"
+    ),
+    re.compile(
+        r"(?:student|candidate|generated|predicted|)(?:answer|response|summary|text)(?<!^text)|(?:hypothesis|candidate|after|new|right|second|target|revised|revision|edited|rewrite|output|prediction|paraphrase|claim|actual)(?:text|sentence)?"
+    ),
 )
 _LONE = re.compile(r"(?:text|sentence|answer|response)s?")
 _NUMBER = re.compile(r"[-+\d.,:/%\s]*|true|false", re.IGNORECASE)
@@ -26,14 +30,19 @@ def id_column(names: Sequence[object]) -> int | None:
 def _ambiguous(names: Sequence[object], count: int, why: str) -> InputError:
     listed = ", ".join(f"{i} ({name})" for i, name in enumerate(names, 1))
     example = "--columns=NAME" if count == 1 else "--columns=NAME,NAME"
-    return InputError(f"{why}. Say which with {example} (columns= in Python), by name or by number: {listed}")
+    return InputError(
+        f"{why}. Say which with {example} (columns= in Python), by name or by number: {listed}"
+    )
 
 
 def matches_by_name(names: Sequence[object], count: int) -> list[list[int]] | None:
     """For each wanted text, the columns whose header is a usual name for it."""
     options = [_NUMBERED, _BY_ROLE] if count == 2 else [_BY_ROLE[1:], _NUMBERED[1:], (_LONE,)]
     for patterns in options:
-        found = [[i for i, name in enumerate(names) if pattern.fullmatch(key(name))] for pattern in patterns]
+        found = [
+            [i for i, name in enumerate(names) if pattern.fullmatch(key(name))]
+            for pattern in patterns
+        ]
         if all(found):
             return found
     return None
@@ -42,21 +51,32 @@ def matches_by_name(names: Sequence[object], count: int) -> list[list[int]] | No
 def chosen_columns(names: Sequence[object], wanted: Sequence[object], count: int) -> list[int]:
     """The user's choice: names in any letter case, or positions from 1."""
     if len(wanted) != count:
-        raise InputError(f"--columns takes {'one column with --reference' if count == 1 else 'two columns'}, not {len(wanted)}")
+        raise InputError(
+            f"--columns takes {'one column with --reference' if count == 1 else 'two columns'}, not {len(wanted)}"
+        )
     positions = []
     for one in wanted:
-        found = [i for i, name in enumerate(names) if name == one] or [i for i, name in enumerate(names) if key(name) == key(one)]
+        found = [i for i, name in enumerate(names) if name == one] or [
+            i for i, name in enumerate(names) if key(name) == key(one)
+        ]
         if not found and str(one).isdecimal() and 1 <= int(str(one)) <= len(names):
             found = [int(str(one)) - 1]
         if len(found) != 1:
-            raise _ambiguous(names, count, f"there is {'more than one' if found else 'no'} column {one!r}")
+            raise _ambiguous(
+                names, count, f"there is {'more than one' if found else 'no'} column {one!r}"
+            )
         positions += found
     if len(set(positions)) < count:
         raise _ambiguous(names, count, "--columns names one column twice")
     return positions
 
 
-def text_columns(names: Sequence[object], sample: Sequence[Sequence[object]], count: int, wanted: Sequence[object] | None) -> list[int]:
+def text_columns(
+    names: Sequence[object],
+    sample: Sequence[Sequence[object]],
+    count: int,
+    wanted: Sequence[object] | None,
+) -> list[int]:
     """By the user's choice, else by header, else as the only columns that hold words."""
     if wanted is not None:
         return chosen_columns(names, wanted, count)
@@ -66,7 +86,11 @@ def text_columns(names: Sequence[object], sample: Sequence[Sequence[object]], co
         return [positions[0] for positions in found]
     candidates = [i for i in range(len(names)) if i != id_column(names)]
     if len(candidates) > count:
-        candidates = [i for i in candidates if any(i < len(row) and not _NUMBER.fullmatch(str(row[i])) for row in sample)]
+        candidates = [
+            i
+            for i in candidates
+            if any(i < len(row) and not _NUMBER.fullmatch(str(row[i])) for row in sample)
+        ]
     if len(candidates) < count:
         raise InputError(
             f"found {len(candidates)} of the {count} columns of text that are needed. To check one "

@@ -74,7 +74,9 @@ def load_named(name: str | None, data_dir: str | None = None) -> Dataset:
             )
             return load_named("sample")
     parts = PARTS.get(name, (name,))
-    train, test = ({p: read_split(p, split, data_dir) for p in parts} for split in ("train", "test"))
+    train, test = (
+        {p: read_split(p, split, data_dir) for p in parts} for split in ("train", "test")
+    )
     return _without_overlap(name, train, test)
 
 

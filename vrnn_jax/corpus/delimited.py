@@ -23,7 +23,9 @@ class Record(NamedTuple):
 def read_delimited(lines: Iterable[str], suffix: str, is_header: IsHeader) -> Iterator[Record]:
     lines = iter(lines)
     sample = list(islice(lines, _SAMPLE_LINES))
-    declared = re.fullmatch(r'"?sep=(.)"?', sample[0].strip(_LINE_ENDS), re.IGNORECASE) if sample else None
+    declared = (
+        re.fullmatch(r'"?sep=(.)"?', sample[0].strip(_LINE_ENDS), re.IGNORECASE) if sample else None
+    )
     if declared:
         sample[0] = "\n"
     preferred = "\t" if suffix in (".tsv", ".tab") else ","
@@ -37,14 +39,20 @@ def read_delimited(lines: Iterable[str], suffix: str, is_header: IsHeader) -> It
 
 def _fit(sample: list[str], delimiter: str, is_header: IsHeader) -> tuple[bool, float, int]:
     """Whether it gives a header, the share of rows that have its usual width, and that width."""
-    guess = Counter(line.count(delimiter) + 1 for line in sample if delimiter in line).most_common(1)
+    guess = Counter(line.count(delimiter) + 1 for line in sample if delimiter in line).most_common(
+        1
+    )
     if not guess:
         return False, 0.0, 1
-    rows = [r.cells for r in _records(sample, delimiter, None) if any(cell.strip() for cell in r.cells)]
+    rows = [
+        r.cells for r in _records(sample, delimiter, None) if any(cell.strip() for cell in r.cells)
+    ]
     header = next((cells for cells in rows[:20] if len(cells) > 1 and is_header(cells)), None)
     widths = Counter(len(cells) for cells in rows if len(cells) > 1).most_common(1) or [(1, 0)]
     # In prose a space follows a comma, and in a table it seldom does.
-    bare = sum(len(re.findall(re.escape(delimiter) + r"(?! |\d{3}\b)", line)) > 0 for line in sample)
+    bare = sum(
+        len(re.findall(re.escape(delimiter) + r"(?! |\d{3}\b)", line)) > 0 for line in sample
+    )
     share = widths[0][1] / max(len(rows), 1) + 0.01 * bare / len(sample)
     return header is not None, share, len(header) if header else widths[0][0]
 
@@ -60,7 +68,9 @@ def _parse(text: str, delimiter: str) -> list[str] | None:
 def _records(lines: Iterable[str], delimiter: str, width: int | None) -> Iterator[Record]:
     numbered = enumerate(lines, 1)
     ahead: deque[tuple[int, str]] = deque()
-    spaced_quote = re.compile(f'{re.escape(delimiter)} +"(?=(?:[^"]|"")*"(?:{re.escape(delimiter)}|\\s*$))')
+    spaced_quote = re.compile(
+        f'{re.escape(delimiter)} +"(?=(?:[^"]|"")*"(?:{re.escape(delimiter)}|\\s*$))'
+    )
     while item := (ahead.popleft() if ahead else next(numbered, None)):
         number, line = item
         literal = line.rstrip(_LINE_ENDS).split(delimiter)
@@ -84,15 +94,17 @@ def _records(lines: Iterable[str], delimiter: str, width: int | None) -> Iterato
             yield Record(number, literal, None if fine else "a quote is opened and never closed")
 
 
-def _across_lines(first: str, following: Iterable[str], delimiter: str, width: int | None) -> tuple[list[str], int] | None:
+def _across_lines(
+    first: str, following: Iterable[str], delimiter: str, width: int | None
+) -> tuple[list[str], int] | None:
     """A record with a quoted line break, and how many more lines it takes."""
     lines = [first]
     for line in following:
         lines.append(line)
         if '"' in line and (cells := _parse("".join(lines), delimiter)) is not None:
-            if delimiter == "\t" and width and width > 1:
-                # Two lines that are whole rows by themselves are two rows with stray quotes.
-                if len(cells) != width or sum(text.count("\t") + 1 >= width for text in lines) > 1:
-                    return None
+            # In a TSV, two lines that are whole rows by themselves are rows with stray quotes.
+            whole = sum(text.count("\t") + 1 >= (width or 0) for text in lines)
+            if delimiter == "\t" and width and width > 1 and (len(cells) != width or whole > 1):
+                return None
             return cells, len(lines) - 1
     return None

@@ -25,10 +25,14 @@ def _chunks(sentence: Sentence) -> list[Chunk]:
 
 def from_chunks(chunks: Sequence[Chunk]) -> Sentence:
     tokens = tuple(token for chunk in chunks for token in chunk)
-    return Sentence(tokens, spans_from_starts(np.cumsum([len(c) for c in chunks]).tolist(), len(tokens)))
+    return Sentence(
+        tokens, spans_from_starts(np.cumsum([len(c) for c in chunks]).tolist(), len(tokens))
+    )
 
 
-def recombine(pairs: Sequence[Pair], count: int, table: Table, rng: np.random.Generator) -> list[Pair]:
+def recombine(
+    pairs: Sequence[Pair], count: int, table: Table, rng: np.random.Generator
+) -> list[Pair]:
     """Half pair a sentence with a near one; half are real pairs with chunks swapped for near ones."""
     sentences = list(dict.fromkeys(side for pair in pairs for side in (pair.a, pair.b)))
     chunks = list(dict.fromkeys(chunk for sentence in sentences for chunk in _chunks(sentence)))
@@ -39,7 +43,14 @@ def recombine(pairs: Sequence[Pair], count: int, table: Table, rng: np.random.Ge
 
     def vary(sentence: Sentence) -> Sentence:
         own = _chunks(sentence)
-        return from_chunks([chunks[rng.choice(near_chunks[c])] if len(c[0]) + len(c) > 2 and rng.random() < 0.3 else c for c in own])
+        return from_chunks(
+            [
+                chunks[rng.choice(near_chunks[c])]
+                if len(c[0]) + len(c) > 2 and rng.random() < 0.3
+                else c
+                for c in own
+            ]
+        )
 
     made = {}
     for number in range(count):
@@ -47,7 +58,7 @@ def recombine(pairs: Sequence[Pair], count: int, table: Table, rng: np.random.Ge
             i = rng.integers(len(sentences))
             a, b = sentences[i], sentences[rng.choice(near_sentences[i])]
         else:
-            pair = pairs[rng.integers(len(pairs))]
+            pair = pairs[int(rng.integers(len(pairs)))]
             a, b = vary(pair.a), vary(pair.b)
         if a.tokens != b.tokens:
             made[frozenset((a, b))] = Pair(str(number), a, b)

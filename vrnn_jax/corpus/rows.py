@@ -33,11 +33,15 @@ class Layout(NamedTuple):
 
 
 def _as_text(value: Any) -> Any:
-    is_number = isinstance(value, int | float) and not isinstance(value, bool) and not is_missing(value)
+    is_number = (
+        isinstance(value, int | float) and not isinstance(value, bool) and not is_missing(value)
+    )
     return str(value) if is_number else value
 
 
-def layout(names: Sequence[Any], sample: Sequence[Sequence[Any]], count: int, columns: Sequence[Any] | None) -> Layout:
+def layout(
+    names: Sequence[Any], sample: Sequence[Sequence[Any]], count: int, columns: Sequence[Any] | None
+) -> Layout:
     texts = text_columns(names, sample, count, columns)
     unique: list[str] = []
     for position, name in enumerate(map(str, names), 1):
@@ -49,17 +53,31 @@ def rows_from_python(pairs: Any, columns: Sequence[Any] | None, reference: Any) 
     count = 2 if reference is None else 1
     columns = [columns] if isinstance(columns, str) else columns
     if isinstance(pairs, str | bytes | Mapping) or not isinstance(pairs, Iterable):
-        raise InputError(f"pairs must be an iterable of pairs or a DataFrame, not a {type(pairs).__name__}")
+        raise InputError(
+            f"pairs must be an iterable of pairs or a DataFrame, not a {type(pairs).__name__}"
+        )
     frame: Any = pairs
     if hasattr(frame, "itertuples"):
-        found = layout(list(frame.columns), list(frame.head(50).itertuples(index=False, name=None)), count, columns)
-        return (found.row(cells, n, n, reference) for n, cells in enumerate(frame.itertuples(index=False, name=None), 1))
-    layout_of_keys = lru_cache(64)(lambda keys: layout(keys, [["text"] * len(keys)], count, columns))
+        found = layout(
+            list(frame.columns),
+            list(frame.head(50).itertuples(index=False, name=None)),
+            count,
+            columns,
+        )
+        return (
+            found.row(cells, n, n, reference)
+            for n, cells in enumerate(frame.itertuples(index=False, name=None), 1)
+        )
+    layout_of_keys = lru_cache(64)(
+        lambda keys: layout(keys, [["text"] * len(keys)], count, columns)
+    )
 
     def row(item: Any, number: int) -> Row:
         try:
             if isinstance(item, Mapping):
-                return layout_of_keys(tuple(item)).row(list(item.values()), number, number, reference)
+                return layout_of_keys(tuple(item)).row(
+                    list(item.values()), number, number, reference
+                )
             if reference is not None:
                 return Row(str(number), number, reference, _as_text(item))
             if isinstance(item, str) or not hasattr(item, "__len__") or len(item) != 2:

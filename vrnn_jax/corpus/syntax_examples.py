@@ -36,7 +36,10 @@ def from_chunks(sentence: Sentence) -> list[Token]:
 def from_template(sentence: Sentence) -> list[Token]:
     """A generated phrase may hold several chunks, so only its start is labelled."""
     starts = {start for start, _ in sentence.chunks}
-    return [Token(text, treebank_chunk_start=1 if i in starts else UNKNOWN) for i, text in enumerate(sentence.tokens)]
+    return [
+        Token(text, treebank_chunk_start=1 if i in starts else UNKNOWN)
+        for i, text in enumerate(sentence.tokens)
+    ]
 
 
 def from_treebank(trees: Sequence[Tree]) -> list[list[Token]]:

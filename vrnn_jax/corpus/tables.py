@@ -61,12 +61,19 @@ def _read(stream: Any, suffix: str, options: Options) -> Table:
     if head.startswith(b"PK\x03\x04"):
         return _from_records(read_workbook(stream, options.sheet, options.is_header), options)
     encoding = declared_encoding(head)
-    if head.startswith((b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"%PDF")) or (b"\0" in head and not encoding):
+    if head.startswith((b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"%PDF")) or (
+        b"\0" in head and not encoding
+    ):
         raise InputError("it is not CSV, TSV, xlsx or JSON Lines; save it as one of those")
     errors = "replace" if encoding not in (None, "utf-8-sig") else OR_WINDOWS
-    lines: Iterator[str] = (x.strip("\ufeff\x1a") for x in io.TextIOWrapper(stream, encoding or "utf-8", errors, newline=""))
+    lines: Iterator[str] = (
+        x.strip("\ufeff\x1a")
+        for x in io.TextIOWrapper(stream, encoding or "utf-8", errors, newline="")
+    )
     start = head.decode(encoding or "utf-8", "ignore").lstrip()
-    if suffix in (".jsonl", ".ndjson", ".json") or (suffix not in (".csv", ".tsv") and start.startswith(('{"', '{ "', '["'))):
+    if suffix in (".jsonl", ".ndjson", ".json") or (
+        suffix not in (".csv", ".tsv") and start.startswith(('{"', '{ "', '["'))
+    ):
         return _from_json(lines, options)
     return _from_records(read_delimited(lines, suffix, options.is_header), options)
 
@@ -80,10 +87,17 @@ def _find_header(sample: list[Record], options: Options) -> tuple[int, bool]:
     for i, record in enumerate(sample[:_MOST_TITLE_ROWS] if options.header != "no" else ()):
         if options.is_header(record.cells):
             return i, True
-        if _filled(record.cells) > 2 or (i and _filled(record.cells) > 1 and _filled(sample[i - 1].cells) > 1):
+        if _filled(record.cells) > 2 or (
+            i and _filled(record.cells) > 1 and _filled(sample[i - 1].cells) > 1
+        ):
             break
     first, width = 0, median(len(record.cells) for record in sample)
-    while options.header != "no" and width > 1 and first + 1 < len(sample) and _filled(sample[first].cells) == 1:
+    while (
+        options.header != "no"
+        and width > 1
+        and first + 1 < len(sample)
+        and _filled(sample[first].cells) == 1
+    ):
         set_apart = len(sample[first].cells) == 1 or sample[first + 1].line > sample[first].line + 1
         if not (set_apart or options.header == "yes"):
             break
@@ -91,7 +105,9 @@ def _find_header(sample: list[Record], options: Options) -> tuple[int, bool]:
     if options.header != "auto":
         return first, options.header == "yes"
     top, *rest = ([len(cell.split()) for cell in record.cells] for record in sample[first:])
-    labels = max(top) <= 2 and not any(c.strip().endswith((".", "!", "?")) or c.strip().isdecimal() for c in sample[first].cells)
+    labels = max(top) <= 2 and not any(
+        c.strip().endswith((".", "!", "?")) or c.strip().isdecimal() for c in sample[first].cells
+    )
     is_header = labels and bool(rest) and median(map(max, rest)) > max(max(top), 2)
     if is_header:
         log.warning("took line %d for a header; if it is data, add --header=no", sample[first].line)
@@ -111,22 +127,37 @@ def _from_records(records: Iterable[Record], options: Options) -> Table:
         raise InputError("it has a header and no rows")
     if has_header:
         names = [cell.strip() for cell in sample[first].cells]
-        while not names[-1] and not any(_filled(record.cells[len(names) - 1 : len(names)]) for record in data):
+        while not names[-1] and not any(
+            _filled(record.cells[len(names) - 1 : len(names)]) for record in data
+        ):
             names.pop()
     else:
         used = (max(i for i, cell in enumerate(r.cells, 1) if cell.strip()) for r in data)
         width = max(int(median(used) + 0.5), min(options.n_texts, len(data[0].cells)))
-        width = max(width, *(int(name) for name in options.columns or () if name.isdecimal() and int(name) <= len(data[0].cells)), 0)
+        width = max(
+            width,
+            *(
+                int(name)
+                for name in options.columns or ()
+                if name.isdecimal() and int(name) <= len(data[0].cells)
+            ),
+            0,
+        )
         names = [f"column_{i + 1}" for i in range(width)]
     found = layout(names, [record.cells for record in data], options.n_texts, options.columns)
-    return Table(found.names, (_row(found, r, n, options) for n, r in enumerate(chain(data, filled), 1)))
+    return Table(
+        found.names, (_row(found, r, n, options) for n, r in enumerate(chain(data, filled), 1))
+    )
 
 
 def _row(found: Layout, record: Record, number: int, options: Options) -> Row:
     width, problem = len(found.names), record.problem
     cells = record.cells[:width] + [""] * (width - len(record.cells))
     if _filled(record.cells[width:]):
-        problem = problem or f"the row has {len(record.cells)} cells, not {width}: quote a text that holds the delimiter"
+        problem = (
+            problem
+            or f"the row has {len(record.cells)} cells, not {width}: quote a text that holds the delimiter"
+        )
         cells[-1] = ",".join(record.cells[width - 1 :])
     return found.row(cells, number, record.line, options.reference)._replace(problem=problem)
 
@@ -139,7 +170,9 @@ def _json_object(line: str) -> dict[str, Any] | str:
         return f"not valid JSON ({getattr(error, 'msg', 'too deep')}); JSON Lines has one object a line"
     if isinstance(value, list) and not any(isinstance(item, dict) for item in value):
         return {f"column_{i}": item for i, item in enumerate(value, 1)}
-    return value if isinstance(value, dict) else "not a JSON object; JSON Lines has one object a line"
+    return (
+        value if isinstance(value, dict) else "not a JSON object; JSON Lines has one object a line"
+    )
 
 
 def _from_json(lines: Iterable[str], options: Options) -> Table:
@@ -149,14 +182,21 @@ def _from_json(lines: Iterable[str], options: Options) -> Table:
     if not objects:
         raise InputError(f"line {sample[0][0]}: {sample[0][1]}" if sample else "it is empty")
     names = list(dict.fromkeys(name for value in objects for name in value))
-    found = layout(names, [[value.get(name, "") for name in names] for value in objects], options.n_texts, options.columns)
+    found = layout(
+        names,
+        [[value.get(name, "") for name in names] for value in objects],
+        options.n_texts,
+        options.columns,
+    )
     taken = {names[i] for i in (*found.texts, found.id) if i is not None}
 
     def row(number: int, line: int, value: dict[str, Any] | str) -> Row:
         if isinstance(value, str):
             return Row(str(number), line, None, None, cells=[""] * len(names), problem=value)
         meta = {name: item for name, item in value.items() if name not in taken}
-        return found.row([value.get(name) for name in names], number, line, options.reference)._replace(meta=meta)
+        return found.row(
+            [value.get(name) for name in names], number, line, options.reference
+        )._replace(meta=meta)
 
     return Table(found.names, (row(n, *item) for n, item in enumerate(chain(sample, parsed), 1)))
 
@@ -168,13 +208,21 @@ def open_sentence_files(first: str, second: str) -> Table:
         while len(longer) > len(shorter) and not longer[-1].tokens:
             longer.pop()
     if len(a) != len(b) or not a:
-        raise InputError(f"{first} has {len(a)} lines and {second} has {len(b)}; they need the same number, 1 or more")
+        raise InputError(
+            f"{first} has {len(a)} lines and {second} has {len(b)}; they need the same number, 1 or more"
+        )
 
     def as_input(sentence: Sentence) -> Sequence[Any]:
         return [sentence.tokens[start:stop] for start, stop in sentence.chunks] or sentence.tokens
 
     rows = (
-        Row(str(n), n, as_input(x), as_input(y), cells=(str(n), " ".join(x.tokens), " ".join(y.tokens)))
+        Row(
+            str(n),
+            n,
+            as_input(x),
+            as_input(y),
+            cells=(str(n), " ".join(x.tokens), " ".join(y.tokens)),
+        )
         for n, (x, y) in enumerate(zip(a, b, strict=True), 1)
     )
     return Table(("id", "sentence1", "sentence2"), rows)

@@ -29,7 +29,9 @@ def _as_shown(cell: Any) -> str:
     return "" if value is None else unescape(str(value))
 
 
-def read_workbook(stream: IO[bytes], sheet_name: str | None, is_header: IsHeader) -> Iterator[Record]:
+def read_workbook(
+    stream: IO[bytes], sheet_name: str | None, is_header: IsHeader
+) -> Iterator[Record]:
     """The named sheet; else the first that has a usual header; else the first that has anything."""
     import openpyxl
 
@@ -42,11 +44,19 @@ def read_workbook(stream: IO[bytes], sheet_name: str | None, is_header: IsHeader
         try:
             with warnings.catch_warnings(action="ignore"):
                 book = openpyxl.load_workbook(copy, read_only=True, data_only=True)
-            sheets = [s for s in book.worksheets if s.title == sheet_name or (not sheet_name and s.sheet_state == "visible")]
+            sheets = [
+                s
+                for s in book.worksheets
+                if s.title == sheet_name or (not sheet_name and s.sheet_state == "visible")
+            ]
             if not sheets:
-                raise InputError(f"there is no sheet {sheet_name!r}; choose from {', '.join(book.sheetnames)}")
+                raise InputError(
+                    f"there is no sheet {sheet_name!r}; choose from {', '.join(book.sheetnames)}"
+                )
             filled = [sheet for sheet in sheets if any(map(any, cells(sheet, 100)))] or sheets
-            chosen = next((sheet for sheet in filled if any(map(is_header, cells(sheet, 20)))), filled[0])
+            chosen = next(
+                (sheet for sheet in filled if any(map(is_header, cells(sheet, 20)))), filled[0]
+            )
             if len(filled) > 1:
                 log.warning("reading only the sheet %r; choose another with --sheet", chosen.title)
             for number, row in enumerate(cells(chosen), 1):

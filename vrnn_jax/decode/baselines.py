@@ -22,7 +22,15 @@ def label_by_overlap(pair: Pair) -> Pair:
 
     def relabel(link: Link) -> Link:
         a, b = _words(pair.a, link.a), _words(pair.b, link.b)
-        kind, score = ("EQUI", 5) if a == b else ("SPE1", 4) if a > b else ("SPE2", 4) if b > a else ("SIMI", 3)
+        kind, score = (
+            ("EQUI", 5)
+            if a == b
+            else ("SPE1", 4)
+            if a > b
+            else ("SPE2", 4)
+            if b > a
+            else ("SIMI", 3)
+        )
         return Link(link.a, link.b, kind, score)
 
     return with_unaligned(pair, (relabel(link) for link in pair.links if link.two_sided))
@@ -31,12 +39,17 @@ def label_by_overlap(pair: Pair) -> Pair:
 def align_by_overlap(pair: Pair) -> Pair:
     """Greedy one-to-one links between chunks that share a word, all called EQUI 5."""
     a, b = ([_words(side, range(*span)) for span in side.chunks] for side in (pair.a, pair.b))
-    overlaps = [(-len(x & y) / len(x | y), i, j) for i, x in enumerate(a) for j, y in enumerate(b) if x & y]
+    overlaps = [
+        (-len(x & y) / len(x | y), i, j) for i, x in enumerate(a) for j, y in enumerate(b) if x & y
+    ]
     chosen: dict[int, int] = {}
     for _, i, j in sorted(overlaps):
         if i not in chosen and j not in chosen.values():
             chosen[i] = j
-    links = (Link(pair.a.chunk_tokens([i]), pair.b.chunk_tokens([j]), "EQUI", 5) for i, j in chosen.items())
+    links = (
+        Link(pair.a.chunk_tokens([i]), pair.b.chunk_tokens([j]), "EQUI", 5)
+        for i, j in chosen.items()
+    )
     return with_unaligned(pair, links)
 
 

@@ -22,7 +22,9 @@ class Grid(NamedTuple):
 
 
 def empty_grid(rows: int, columns: int, similarity: float | None = None) -> Grid:
-    links, labels, tags = (np.zeros((rows, columns, *rest), np.float32) for rest in ((), LABELS, (len(TAGS),)))
+    links, labels, tags = (
+        np.zeros((rows, columns, *rest), np.float32) for rest in ((), LABELS, (len(TAGS),))
+    )
     return Grid(links, labels, tags, similarity)
 
 

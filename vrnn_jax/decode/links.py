@@ -11,7 +11,9 @@ from vrnn_jax.text.words import is_punctuation
 from vrnn_jax.types import LINK_TYPES, MIRRORED_TYPE, TAGS, Link, Pair, Sentence
 
 _CLOSENESS = 1 - np.abs(np.subtract.outer(LINK_SCORES, LINK_SCORES)) / 5
-_ALLOWED = np.array([[(name == "EQUI") == (score == 5) for score in LINK_SCORES] for name in LINK_TYPES])
+_ALLOWED = np.array(
+    [[(name == "EQUI") == (score == 5) for score in LINK_SCORES] for name in LINK_TYPES]
+)
 
 
 class Decoding(NamedTuple):
@@ -41,12 +43,16 @@ class Group(NamedTuple):
         return self._replace(a=self.b, b=self.a, type=MIRRORED_TYPE[self.type])
 
     def to_link(self, a: Sentence, b: Sentence) -> Link:
-        return Link(a.chunk_tokens(self.a), b.chunk_tokens(self.b), self.type, self.score, self.tags)
+        return Link(
+            a.chunk_tokens(self.a), b.chunk_tokens(self.b), self.type, self.score, self.tags
+        )
 
 
 def has_words(sentence: Sentence) -> np.ndarray:
     """For each chunk, whether it is more than punctuation."""
-    return np.array([not all(map(is_punctuation, sentence.tokens[i:j])) for i, j in sentence.chunks])
+    return np.array(
+        [not all(map(is_punctuation, sentence.tokens[i:j])) for i, j in sentence.chunks]
+    )
 
 
 def assign(chances: np.ndarray, threshold: float) -> list[tuple[int, int]]:
@@ -76,7 +82,12 @@ def _attach(groups: list[tuple[list[int], list[int]]], links: np.ndarray, thresh
         second = next((group for group in groups if j in group[1]), ([], [j]))
         if first is second:
             continue
-        new = [links[r, c] for one, other in ((first, second), (second, first)) for r in one[0] for c in other[1]]
+        new = [
+            links[r, c]
+            for one, other in ((first, second), (second, first))
+            for r in one[0]
+            for c in other[1]
+        ]
         if sum(new) > threshold * len(new):
             groups[:] = [group for group in groups if group is not first and group is not second]
             groups.append((first[0] + second[0], first[1] + second[1]))
@@ -90,14 +101,23 @@ def label(grid: Grid, a: Sequence[int], b: Sequence[int], chances: list[list[flo
     else:
         weights = np.array([chances[i][j] + 1e-6 for i, j in cells])
         index = tuple(zip(*cells, strict=True))
-        labels, tags = (np.tensordot(weights / weights.sum(), x[index], 1) for x in (grid.labels, grid.tags))
+        labels, tags = (
+            np.tensordot(weights / weights.sum(), x[index], 1) for x in (grid.labels, grid.tags)
+        )
     kind, score = divmod(int(((labels @ _CLOSENESS + 1) * _ALLOWED).argmax()), len(LINK_SCORES))
     rivals = [p for i in a for j, p in enumerate(chances[i]) if j not in b]
     rivals += [row[j] for i, row in enumerate(chances) if i not in a for j in b]
     exact = min(chances[i][j] for i, j in cells) * (1 - max(rivals, default=0))
-    evidence = (1.0, _logit(exact * float(labels[kind].sum())), _logit(exact), float(len(cells) > 1))
+    evidence = (
+        1.0,
+        _logit(exact * float(labels[kind].sum())),
+        _logit(exact),
+        float(len(cells) > 1),
+    )
     found = tuple(tag for tag, chance in zip(TAGS, tags.tolist(), strict=True) if chance > 0.5)
-    return Group(tuple(sorted(a)), tuple(sorted(b)), LINK_TYPES[kind], LINK_SCORES[score], found, evidence)
+    return Group(
+        tuple(sorted(a)), tuple(sorted(b)), LINK_TYPES[kind], LINK_SCORES[score], found, evidence
+    )
 
 
 def _logit(p: float) -> float:

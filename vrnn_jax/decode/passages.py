@@ -12,13 +12,17 @@ from vrnn_jax.types import ROOT, Sentence
 Passage = tuple[Sentence, ...]
 
 _CANDIDATES = 3
-_LOSS_PER_POINT = 0.22  # Of a link's probability, for each point that its segments trail their best.
+_LOSS_PER_POINT = (
+    0.22  # Of a link's probability, for each point that its segments trail their best.
+)
 
 
 def join(sentences: Sequence[Sentence]) -> Sentence:
     if len(sentences) == 1:
         return sentences[0]
-    placed = list(zip(accumulate((len(s.tokens) for s in sentences), initial=0), sentences, strict=False))
+    placed = list(
+        zip(accumulate((len(s.tokens) for s in sentences), initial=0), sentences, strict=False)
+    )
     heads = tuple(h if h == ROOT else h + at for at, s in placed for h in s.heads or ())
     return Sentence(
         tuple(token for s in sentences for token in s.tokens),
@@ -38,23 +42,33 @@ def split_to_fit(sentence: Sentence, fits: Callable[[Sentence], bool]) -> list[S
         )
     size = len(sentence.tokens)
     cut = min((start for start, _ in sentence.chunks[1:]), key=lambda start: abs(2 * start - size))
-    return [part for span in ((0, cut), (cut, size)) for part in split_to_fit(_part(sentence, *span), fits)]
+    return [
+        part
+        for span in ((0, cut), (cut, size))
+        for part in split_to_fit(_part(sentence, *span), fits)
+    ]
 
 
 def _part(sentence: Sentence, start: int, stop: int) -> Sentence:
     chunks = tuple((i - start, j - start) for i, j in sentence.chunks if start <= i < stop)
-    heads = tuple(h - start if start <= h < stop else ROOT for h in (sentence.heads or ())[start:stop])
+    heads = tuple(
+        h - start if start <= h < stop else ROOT for h in (sentence.heads or ())[start:stop]
+    )
     return Sentence(sentence.tokens[start:stop], chunks, heads or None)
 
 
-def candidates(a: Passage, b: Passage, table: Callable[[Sequence[str]], np.ndarray]) -> list[tuple[int, int]]:
+def candidates(
+    a: Passage, b: Passage, table: Callable[[Sequence[str]], np.ndarray]
+) -> list[tuple[int, int]]:
     """Each segment with the few on the other side whose mean word vector is nearest."""
     if min(len(a), len(b)) <= _CANDIDATES:
         return [(i, j) for i in range(len(a)) for j in range(len(b))]
     x, y = (np.array([table(s.tokens).mean(0) for s in side]) for side in (a, b))
     cosines = x @ y.T / (np.outer(np.linalg.norm(x, axis=1), np.linalg.norm(y, axis=1)) + 1e-9)
     order = -cosines + 1e-4 * _distances(len(a), len(b))
-    nearest_b, nearest_a = (np.argsort(m, 1, kind="stable")[:, :_CANDIDATES].tolist() for m in (order, order.T))
+    nearest_b, nearest_a = (
+        np.argsort(m, 1, kind="stable")[:, :_CANDIDATES].tolist() for m in (order, order.T)
+    )
     chosen = {(i, j) for i, row in enumerate(nearest_b) for j in row}
     return sorted(chosen | {(i, j) for j, row in enumerate(nearest_a) for i in row})
 
@@ -74,8 +88,12 @@ def assemble(a: Passage, b: Passage, parts: dict[tuple[int, int], Grid]) -> Grid
     best_a, best_b = similarity.max(1), similarity.max(0)
     lengths = [len(segment.tokens) for segment in (*a, *b)]
     rows, columns = (list(accumulate((len(s.chunks) for s in side), initial=0)) for side in (a, b))
-    whole = empty_grid(rows[-1], columns[-1], float(np.average([*best_a, *best_b], weights=lengths)))
-    blocks = {(i, j): (slice(rows[i], rows[i + 1]), slice(columns[j], columns[j + 1])) for i, j in parts}
+    whole = empty_grid(
+        rows[-1], columns[-1], float(np.average([*best_a, *best_b], weights=lengths))
+    )
+    blocks = {
+        (i, j): (slice(rows[i], rows[i + 1]), slice(columns[j], columns[j + 1])) for i, j in parts
+    }
     distances = _distances(len(a), len(b))
     for (i, j), block in blocks.items():
         # A sentence that was merged or split is the best match of one side only.

@@ -12,12 +12,12 @@ from vrnn_jax.corpus.splits import drop_overlap
 from vrnn_jax.corpus.stress.checks import RULES, is_opposite, read_cases
 from vrnn_jax.decode import baselines
 from vrnn_jax.experiment.calibrate import judge
-from vrnn_jax.experiment.prepare import with_syntax
 from vrnn_jax.metrics.calibration import expected_calibration_error
 from vrnn_jax.metrics.correlation import correlations, pearson_interval
 from vrnn_jax.metrics.f1 import MEASURES, f1_from_totals, statistics
 from vrnn_jax.metrics.significance import bootstrap, interval
-from vrnn_jax.pipeline import Model
+from vrnn_jax.model import Model
+from vrnn_jax.syntax import with_syntax
 from vrnn_jax.types import LINK_TYPES, Pair
 
 _FILTERS = {"opposite": {"OPPO"}, "opposite,changed": {"OPPO", "SIMI", "REL"}}
@@ -26,16 +26,26 @@ _FILTERS = {"opposite": {"OPPO"}, "opposite,changed": {"OPPO", "SIMI", "REL"}}
 def _f1(gold: Sequence[Pair], system: Sequence[Pair], rule: str) -> dict[str, Any]:
     rows = statistics(gold, system, rule)
     figures = dict(zip(MEASURES, f1_from_totals(rows.sum(0)).tolist(), strict=True))
-    return figures | {"intervals": dict(zip(MEASURES, interval(bootstrap(rows)).tolist(), strict=True))}
+    return figures | {
+        "intervals": dict(zip(MEASURES, interval(bootstrap(rows)).tolist(), strict=True))
+    }
 
 
 def _precision_recall(found: int, wanted: int, both: int) -> dict[str, Any]:
-    return {"gold": wanted, "predicted": found, "precision": both / found if found else None, "recall": both / wanted if wanted else None}
+    return {
+        "gold": wanted,
+        "predicted": found,
+        "precision": both / found if found else None,
+        "recall": both / wanted if wanted else None,
+    }
 
 
 def _by_type(gold: Sequence[Pair], system: Sequence[Pair]) -> dict[str, Any]:
     """A link counts as right when its tokens and its type are exactly the gold ones."""
-    wanted, found = ({(n, x.a, x.b, x.type) for n, p in enumerate(pairs) for x in p.links} for pairs in (gold, system))
+    wanted, found = (
+        {(n, x.a, x.b, x.type) for n, p in enumerate(pairs) for x in p.links}
+        for pairs in (gold, system)
+    )
     counts = [Counter(link[-1] for link in links) for links in (found, wanted, found & wanted)]
     return {name: _precision_recall(*(count[name] for count in counts)) for name in LINK_TYPES}
 
@@ -47,29 +57,50 @@ def _filters(gold: Sequence[Pair], system: Sequence[Pair]) -> dict[str, Any]:
         return {n for n, pair in enumerate(pairs) if any(link.type in types for link in pair.links)}
 
     both = {name: (kept(system, types), kept(gold, types)) for name, types in _FILTERS.items()}
-    return {name: _precision_recall(len(found), len(wanted), len(found & wanted)) for name, (found, wanted) in both.items()}
+    return {
+        name: _precision_recall(len(found), len(wanted), len(found & wanted))
+        for name, (found, wanted) in both.items()
+    }
 
 
 def score_links(aligner: Aligner, year: int, data_dir: str | None) -> dict[str, Any]:
     rows: list[dict[str, Any]] = []
     everything: dict[str, list[Pair]] = {"gold": [], "gold chunks": [], "raw text": []}
     for name in datasets.PARTS[f"all{year}"]:
-        gold = with_syntax(datasets.read_split(name, "test", data_dir), aligner.encoder, chunks=False)
+        gold = with_syntax(
+            datasets.read_split(name, "test", data_dir), aligner.encoder, chunks=False
+        )
         bare = [Pair(pair.id, pair.a, pair.b) for pair in gold]
-        for protocol, given in (("gold chunks", bare), ("raw text", with_syntax(bare, aligner.encoder, chunks=True))):
-            answers = {"model": aligner.predict(given), "word_overlap": list(map(baselines.align_by_overlap, given))}
+        for protocol, given in (
+            ("gold chunks", bare),
+            ("raw text", with_syntax(bare, aligner.encoder, chunks=True)),
+        ):
+            answers = {
+                "model": aligner.predict(given),
+                "word_overlap": list(map(baselines.align_by_overlap, given)),
+            }
             everything[protocol] += answers["model"]
-            rows += [{"dataset": name, "protocol": protocol, "rule": "strict", "system": s} | _f1(gold, x, "strict") for s, x in answers.items()]
+            rows += [
+                {"dataset": name, "protocol": protocol, "rule": "strict", "system": s}
+                | _f1(gold, x, "strict")
+                for s, x in answers.items()
+            ]
         everything["gold"] += gold
-        answers = {"model": aligner.predict(gold, "gold"), "constant": list(map(baselines.constant, gold))}
+        answers = {
+            "model": aligner.predict(gold, "gold"),
+            "constant": list(map(baselines.constant, gold)),
+        }
         rows += [
-            {"dataset": name, "protocol": "gold alignment", "rule": rule, "system": system} | _f1(gold, pairs, rule)
+            {"dataset": name, "protocol": "gold alignment", "rule": rule, "system": system}
+            | _f1(gold, pairs, rule)
             for rule in ("strict", "lenient")
             for system, pairs in answers.items()
         ]
     gold = everything["gold"]
     verdicts = judge(gold, aligner.align_pairs(gold))
-    error = expected_calibration_error([g.confidence(aligner.decoding) for g, _ in verdicts], [right for _, right in verdicts])
+    error = expected_calibration_error(
+        [g.confidence(aligner.decoding) for g, _ in verdicts], [right for _, right in verdicts]
+    )
     return {
         "links": rows,
         "by_type": _by_type(gold, everything["gold chunks"]),
@@ -82,12 +113,20 @@ def score_similarity(aligner: Aligner, data_dir: str | None) -> dict[str, Any]:
     """On STS 2015, less the pairs that are in any training file."""
     names = (*datasets.STS_TRAINING_YEARS, *datasets.PARTS["all2016"])
     seen = [pair for name in names for pair in datasets.read_split(name, "train", data_dir)]
-    figures = {}
+    figures: dict[str, Any] = {}
     for name in datasets.STS_TRAINING_YEARS:
-        pairs = with_syntax(drop_overlap(datasets.read_split(name, "test", data_dir), seen), aligner.encoder, chunks=True)
-        gold, system = ([pair.similarity for pair in side] for side in (pairs, aligner.predict(pairs)))
-        overlap = correlations(gold, [baselines.similarity_by_overlap(pair).similarity for pair in pairs])
-        figures[name] = correlations(gold, system) | {
+        pairs = with_syntax(
+            drop_overlap(datasets.read_split(name, "test", data_dir), seen),
+            aligner.encoder,
+            chunks=True,
+        )
+        gold, system = (
+            [pair.similarity for pair in side] for side in (pairs, aligner.predict(pairs))
+        )
+        overlap = correlations(
+            gold, [baselines.similarity_by_overlap(pair).similarity for pair in pairs]
+        )
+        figures[name] = {**correlations(gold, system),
             "pairs": len(pairs), "interval": pearson_interval(gold, system), "word_overlap": overlap["pearson"],
         }  # fmt: skip
     return figures
@@ -99,15 +138,36 @@ def score_stress(model: Model, part: str) -> dict[str, Any]:
     cases = read_cases(part)
     results = list(zip(cases, model.explain_many((case.a, case.b) for case in cases), strict=True))
     passed = [RULES[case.category](case, result) for case, result in results]
-    categories = {name: [ok for ok, case in zip(passed, cases, strict=True) if case.category == name] for name in RULES}
-    flagged = np.array([any(d.kind in ("opposite", "changed") for d in result.differences) for _, result in results])
-    changed = np.array([case.category in ("negation", "antonym", "number", "date", "unit", "roles", "name") for case in cases])
+    categories = {
+        name: [ok for ok, case in zip(passed, cases, strict=True) if case.category == name]
+        for name in RULES
+    }
+    flagged = np.array(
+        [
+            any(d.kind in ("opposite", "changed") for d in result.differences)
+            for _, result in results
+        ]
+    )
+    changed = np.array(
+        [
+            case.category in ("negation", "antonym", "number", "date", "unit", "roles", "name")
+            for case in cases
+        ]
+    )
     return {
         "passed": sum(passed),
         "cases": len(cases),
         "interval": list(binomtest(sum(passed), len(cases)).proportion_ci(method="wilson")),
         "categories": {name: [sum(own), len(own)] for name, own in categories.items()},
-        "antonyms_typed_opposite": sum(is_opposite(c, r) for c, r in results if c.category == "antonym"),
-        "filter": _precision_recall(int(flagged.sum()), int(changed.sum()), int((flagged & changed).sum())),
-        "failures": [[c.category, c.a, c.b, r.summary] for (c, r), ok in zip(results, passed, strict=True) if not ok],
+        "antonyms_typed_opposite": sum(
+            is_opposite(c, r) for c, r in results if c.category == "antonym"
+        ),
+        "filter": _precision_recall(
+            int(flagged.sum()), int(changed.sum()), int((flagged & changed).sum())
+        ),
+        "failures": [
+            [c.category, c.a, c.b, r.summary]
+            for (c, r), ok in zip(results, passed, strict=True)
+            if not ok
+        ],
     }

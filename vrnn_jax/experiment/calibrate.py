@@ -42,24 +42,35 @@ def calibrate(model: Aligner, dev: Sequence[Pair]) -> tuple[Decoding, dict[str, 
         return [Alignment(grid, decode(grid, decoding)) for grid in grids]
 
     def quality(decoding: Decoding) -> float:
-        system = [linked(pair, result, decoding) for pair, result in zip(pairs, decoded(decoding), strict=True)]
+        system = [
+            linked(pair, result, decoding)
+            for pair, result in zip(pairs, decoded(decoding), strict=True)
+        ]
         figures = f1_scores(pairs, system)
         return figures["type_score"] + figures["ali"]
 
-    options = (model.decoding._replace(link=x, attach=y) for x in _LINK_THRESHOLDS for y in _ATTACH_THRESHOLDS)
+    options = (
+        model.decoding._replace(link=x, attach=y)
+        for x in _LINK_THRESHOLDS
+        for y in _ATTACH_THRESHOLDS
+    )
     best = max(options, key=quality)
     weights = _fit_confidence(judge(pairs, decoded(best)), best.calibration)
     return best._replace(calibration=weights), _losses(pairs, decoded(best))
 
 
-def _fit_confidence(verdicts: list[tuple[Group, bool]], prior: Sequence[float]) -> tuple[float, ...]:
+def _fit_confidence(
+    verdicts: list[tuple[Group, bool]], prior: Sequence[float]
+) -> tuple[float, ...]:
     """Logistic regression, held near the prior when there are few links."""
     evidence = np.array([group.evidence for group, _ in verdicts]).reshape(-1, len(prior))
     right = np.array([correct for _, correct in verdicts])
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         logits, drift = evidence @ weights, weights - prior
-        value = (np.logaddexp(0, logits) - right * logits).sum() + _PULL_TO_PRIOR * drift @ drift / 2
+        value = (
+            np.logaddexp(0, logits) - right * logits
+        ).sum() + _PULL_TO_PRIOR * drift @ drift / 2
         return value, evidence.T @ (expit(logits) - right) + _PULL_TO_PRIOR * drift
 
     return tuple(minimize(loss, np.array(prior), jac=True).x.round(4).tolist())
@@ -69,10 +80,16 @@ def _losses(pairs: Sequence[Pair], found: Sequence[Alignment]) -> dict[str, floa
     link_loss = type_loss = links = 0.0
     for pair, (grid, _) in zip(pairs, found, strict=True):
         gold = gold_grid(pair)
-        link_loss -= float(np.log(np.where(gold.links > 0, grid.links, 1 - grid.links) + 1e-4).sum())
+        link_loss -= float(
+            np.log(np.where(gold.links > 0, grid.links, 1 - grid.links) + 1e-4).sum()
+        )
         type_loss -= float((gold.labels.sum(-1) * np.log(grid.labels.sum(-1) + 1e-4)).sum())
         links += float(gold.links.sum())
-    scored = [(p.similarity, x.grid.similarity) for p, x in zip(pairs, found, strict=True) if p.similarity is not None]
+    scored = [
+        (p.similarity, x.grid.similarity)
+        for p, x in zip(pairs, found, strict=True)
+        if p.similarity is not None
+    ]
     return {
         "dev_link_log_loss": link_loss / max(links, 1),
         "dev_type_log_loss": type_loss / max(links, 1),

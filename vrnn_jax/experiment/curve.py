@@ -12,13 +12,20 @@ from vrnn_jax.progress import Progress
 from vrnn_jax.types import Pair
 
 
-def measure_curve(iterates: Sequence[Labeller], sets: dict[str, list[Pair]], config: Config) -> dict[str, Any]:
+def measure_curve(
+    iterates: Sequence[Labeller], sets: dict[str, list[Pair]], config: Config
+) -> dict[str, Any]:
     """For each set, [iteration, member] values."""
     sentence_level = iterates[0].spec.sentence_level
 
     def measure(gold: list[Pair], system: list[Pair]) -> float:
         if sentence_level:
-            return correlations(*([p.similarity for p in pairs] for pairs in (gold, system)))["pearson"] or 0.0
+            return (
+                correlations(*([p.similarity for p in pairs] for pairs in (gold, system)))[
+                    "pearson"
+                ]
+                or 0.0
+            )
         return f1_scores(gold, system)["score"]
 
     values: dict[str, list[list[float]]] = {name: [] for name in sets}
@@ -26,6 +33,11 @@ def measure_curve(iterates: Sequence[Labeller], sets: dict[str, list[Pair]], con
         for name, gold in sets.items():
             given = system_input(gold, config)
             for model in iterates:
-                values[name].append([measure(gold, model.decode(given, one)) for one in members(model.chances(given))])
+                values[name].append(
+                    [
+                        measure(gold, model.decode(given, one))
+                        for one in members(model.chances(given))
+                    ]
+                )
                 progress.update()
     return {"measure": "Pearson" if sentence_level else "F1 Score", "sets": values}

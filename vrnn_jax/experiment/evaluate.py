@@ -16,7 +16,9 @@ Row = dict[str, Any]
 
 
 def type_counts(pairs: Sequence[Pair]) -> dict[str, int]:
-    return dict(Counter(link.type for pair in pairs for link in pair.links if link.two_sided).most_common())
+    return dict(
+        Counter(link.type for pair in pairs for link in pair.links if link.two_sided).most_common()
+    )
 
 
 def _with_members(figures: list[dict[str, Any]], first_seed: int) -> Row:
@@ -31,9 +33,17 @@ def _with_members(figures: list[dict[str, Any]], first_seed: int) -> Row:
     }
 
 
-def link_rows(name: str, gold: Sequence[Pair], given: Sequence[Pair], predicted: list[list[Pair]], config: Config) -> list[Row]:
+def link_rows(
+    name: str,
+    gold: Sequence[Pair],
+    given: Sequence[Pair],
+    predicted: list[list[Pair]],
+    config: Config,
+) -> list[Row]:
     """Where the model finds the links, the constant answer labels the links that it found."""
-    overlap = baselines.label_by_overlap if config.alignment == "gold" else baselines.align_by_overlap
+    overlap = (
+        baselines.label_by_overlap if config.alignment == "gold" else baselines.align_by_overlap
+    )
     systems = {
         "model": predicted,
         "constant": [[baselines.constant(pair) for pair in predicted[0]]],
@@ -49,7 +59,9 @@ def link_rows(name: str, gold: Sequence[Pair], given: Sequence[Pair], predicted:
     ]
 
 
-def similarity_rows(name: str, gold: Sequence[Pair], predicted: list[list[Pair]], config: Config) -> list[Row]:
+def similarity_rows(
+    name: str, gold: Sequence[Pair], predicted: list[list[Pair]], config: Config
+) -> list[Row]:
     wanted = [pair.similarity for pair in gold]
     systems: dict[str, list[list[float | None]]] = {
         "model": [[pair.similarity for pair in pairs] for pairs in predicted],

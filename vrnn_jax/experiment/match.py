@@ -45,15 +45,21 @@ def _starting_point(config: Config) -> Aligner:
         return open_aligner(config.init, config.encoder_dir, config.vectors)
     vectors = new_vectors(config.emb, config.vectors, config.encoder_dir)
     hidden = None if config.arch == "minilm" else config.hidden or vectors.size
-    spec = MatchSpec(config.arch, config.cell, vectors.size, hidden, config.rank, config.heads, config.ablate)
+    spec = MatchSpec(
+        config.arch, config.cell, vectors.size, hidden, config.rank, config.heads, config.ablate
+    )
     return Aligner(spec, [], vectors, open_encoder(config.encoder_dir), Decoding())
 
 
-def _train(config: Config, start: Aligner, curriculum: Curriculum, checkpoints: list[Path]) -> list[Params]:
+def _train(
+    config: Config, start: Aligner, curriculum: Curriculum, checkpoints: list[Path]
+) -> list[Params]:
     model, batcher = match_model(start.spec), batcher_for(start.spec, start.encoder, start.vectors)
 
     def rows(shape: Shape) -> int:
-        return -(-max(1, _PIECES_PER_BATCH // shape.pieces) // jax.device_count()) * jax.device_count()
+        return (
+            -(-max(1, _PIECES_PER_BATCH // shape.pieces) // jax.device_count()) * jax.device_count()
+        )
 
     def loss(params: Params, frozen: Params, batch: Any, key: Array) -> Array:
         inputs, targets = batch
@@ -67,23 +73,41 @@ def _train(config: Config, start: Aligner, curriculum: Curriculum, checkpoints: 
     def epoch(rng: np.random.Generator) -> list[Callable[[], Any]]:
         examples = curriculum.draw(rng)
         shapes: list[Any] = [batcher.shape(x.a, x.b) for x in examples]
-        return [partial(make_batch, [examples[i] for i in own], shape) for shape, own in group_by_shape(shapes, rows, rng)]
+        return [
+            partial(make_batch, [examples[i] for i in own], shape)
+            for shape, own in group_by_shape(shapes, rows, rng)
+        ]
 
     frozen, trained = frozen_weights(start.spec, start.encoder), []
-    identity = (start.spec, start.vectors.settings, config.init and weights_digest(config.init), curriculum.identity)
+    identity = (
+        start.spec,
+        start.vectors.settings,
+        config.init and weights_digest(config.init),
+        curriculum.identity,
+    )
     for number in range(config.seeds):
         plan = adam.Plan(config.epochs, config.learning_rate, config.seed + number)
-        checkpoints.append(cache_dir("checkpoints") / f"{fingerprint(identity, plan, code_fingerprint())}.npz")
-        params = start.members[number % len(start.members)] if start.members else jax.jit(model.init)(jax.random.key(plan.seed))
+        checkpoints.append(
+            cache_dir("checkpoints") / f"{fingerprint(identity, plan, code_fingerprint())}.npz"
+        )
+        params = (
+            start.members[number % len(start.members)]
+            if start.members
+            else jax.jit(model.init)(jax.random.key(plan.seed))
+        )
         fitted = adam.fit(loss, params, frozen, epoch, plan._replace(checkpoint=checkpoints[-1]))
         # Rounded as they will be stored, so that the saved model gives the reported figures.
-        trained.append(jax.tree.map(lambda leaf: leaf.astype(np.float16).astype(np.float32), fitted))
+        trained.append(
+            jax.tree.map(lambda leaf: leaf.astype(np.float16).astype(np.float32), fitted)
+        )
     return trained
 
 
 def predictor(model: Aligner, alignment: str) -> Predictor:
     def predict(pairs: Sequence[Pair]) -> list[list[Pair]]:
-        each = [model.member(i) for i in range(len(model.members))] if len(model.members) > 1 else []
+        each = (
+            [model.member(i) for i in range(len(model.members))] if len(model.members) > 1 else []
+        )
         return [one.predict(pairs, alignment) for one in (model, *each)]
 
     return predict
@@ -102,7 +126,9 @@ def fit_match(config: Config, dataset: Dataset) -> Fitted:
         return Aligner(start.spec, members, start.vectors, start.encoder, decoding)
 
     model = dev_model = train(with_dev=False)
-    decoding, training = calibrate(dev_model, [pair for pairs in material.dev.values() for pair in pairs])
+    decoding, training = calibrate(
+        dev_model, [pair for pairs in material.dev.values() for pair in pairs]
+    )
     dev_model.decoding = decoding
     if config.refit and material.dev and not config.dev_only:
         log.info("training again, with the development pairs too")

@@ -17,11 +17,11 @@ from vrnn_jax.corpus.splits import PairIndex, drop_overlap, split_dev
 from vrnn_jax.corpus.stress.generate import generate
 from vrnn_jax.decode.grid import gold_grid
 from vrnn_jax.errors import ConfigError, InputError
-from vrnn_jax.experiment.prepare import with_syntax
 from vrnn_jax.files import fingerprint
 from vrnn_jax.loading import open_aligner, weights_digest
 from vrnn_jax.progress import Progress
 from vrnn_jax.store.saved import has_seen_2015_tests
+from vrnn_jax.syntax import with_syntax
 from vrnn_jax.text.words import is_punctuation
 from vrnn_jax.train.match_loss import Example
 from vrnn_jax.types import Pair, Sentence, spans_from_starts
@@ -64,8 +64,14 @@ class Material:
     def curriculum(self, with_dev: bool) -> Curriculum:
         gold = self.fit + (self._dev_pairs if with_dev else [])
         if "sts" not in self.config.extra and not self.config.init:
-            gold = [p if p.similarity is not None else replace(p, similarity=implied_similarity(p)) for p in gold]
-        pools = [(self._stress, int(_STRESS_PER_GOLD * len(gold))), (self._taught, int(_TAUGHT_PER_GOLD * len(gold)))]
+            gold = [
+                p if p.similarity is not None else replace(p, similarity=implied_similarity(p))
+                for p in gold
+            ]
+        pools = [
+            (self._stress, int(_STRESS_PER_GOLD * len(gold))),
+            (self._taught, int(_TAUGHT_PER_GOLD * len(gold))),
+        ]
         teacher = self.config.teacher and weights_digest(self.config.teacher)
         identity = fingerprint(gold, self.scored_only, self.config.extra, teacher)
         return Curriculum([_example(pair) for pair in gold + self.scored_only], pools, identity)
@@ -83,7 +89,10 @@ class Material:
             return []
         made = generate(_STRESS_POOL)
         chunked = with_syntax(made, self.student.encoder, chunks=True)
-        finer = (replace(p, a=_finer(p.a, q.a), b=_finer(p.b, q.b)) for p, q in zip(made, chunked, strict=True))
+        finer = (
+            replace(p, a=_finer(p.a, q.a), b=_finer(p.b, q.b))
+            for p, q in zip(made, chunked, strict=True)
+        )
         return [_example(pair) for pair in self.short(list(finer))]
 
     @cached_property
@@ -98,7 +107,10 @@ class Material:
         with Progress("asking the teacher", len(pairs), "pairs") as progress:
             for start in range(0, len(pairs), 1024):
                 block = pairs[start : start + 1024]
-                taught += [Example(p.a, p.b, x.grid) for p, x in zip(block, teacher.align_pairs(block), strict=True)]
+                taught += [
+                    Example(p.a, p.b, x.grid)
+                    for p, x in zip(block, teacher.align_pairs(block), strict=True)
+                ]
                 progress.update(len(block))
         return taught
 
@@ -116,32 +128,46 @@ def _example(pair: Pair) -> Example:
 def implied_similarity(pair: Pair) -> float:
     """For data without overall scores: the mean over words of their link's score."""
     words = sum(not is_punctuation(token) for token in pair.a.tokens + pair.b.tokens)
-    total = sum((len(x.a) + len(x.b)) * (x.score or 0) for x in pair.links if x.aligned and x.type != "OPPO")
+    total = sum(
+        (len(x.a) + len(x.b)) * (x.score or 0) for x in pair.links if x.aligned and x.type != "OPPO"
+    )
     return min(5.0, total / max(words, 1))
 
 
 def gather(config: Config, dataset: datasets.Dataset, student: Aligner) -> Material:
     for flag, name in (("teacher", config.teacher), ("init", config.init)):
         if name and dataset.name.endswith("2015") and has_seen_2015_tests(name):
-            raise ConfigError(f"--{flag}={name} was trained on the 2015 test pairs; use one trained on 2015 only")
+            raise ConfigError(
+                f"--{flag}={name} was trained on the 2015 test pairs; use one trained on 2015 only"
+            )
     train, test = dataset.train, [pair for pairs in dataset.test.values() for pair in pairs]
     scored: list[Pair] = []
     if "sts" in config.extra:
         names = datasets.STS_TRAINING_YEARS
-        scored = drop_overlap([p for n in names for p in datasets.read_split(n, "train", config.data_dir)], test)
+        scored = drop_overlap(
+            [p for n in names for p in datasets.read_split(n, "train", config.data_dir)], test
+        )
         index = PairIndex(scored)
-        train = {name: [_with_similarity(pair, index) for pair in pairs] for name, pairs in train.items()}
+        train = {
+            name: [_with_similarity(pair, index) for pair in pairs] for name, pairs in train.items()
+        }
         scored = drop_overlap(scored, [pair for pairs in train.values() for pair in pairs])
     splits = {name: split_dev(pairs) for name, pairs in train.items()}
     batcher = batcher_for(student.spec, student.encoder, student.vectors)
 
     def short_enough(pairs: list[Pair]) -> list[Pair]:
         if long := [pair.id for pair in pairs if batcher.shape(pair.a, pair.b) is None]:
-            log.warning("not training on pairs with over %d tokens a side: id %s", SHAPES[-1].words, ", ".join(long))
+            log.warning(
+                "not training on pairs with over %d tokens a side: id %s",
+                SHAPES[-1].words,
+                ", ".join(long),
+            )
         return [pair for pair in pairs if pair.id not in long]
 
     fit = [pair for kept, _ in splits.values() for pair in short_enough(kept)]
-    if not any(pair.similarity is not None or any(link.aligned for link in pair.links) for pair in fit):
+    if not any(
+        pair.similarity is not None or any(link.aligned for link in pair.links) for pair in fit
+    ):
         raise InputError("the training pairs have no links to learn from")
     dev = {name: kept for name, (_, held) in splits.items() if (kept := short_enough(held))}
     material = Material(config, student, fit, dev, test)

@@ -60,28 +60,45 @@ class Trainer:
         runtime.use_compile_cache()
         vectors = new_vectors(config.emb, config.vectors, config.encoder_dir)
         hidden = config.hidden or vectors.size
-        spec = PaperSpec(config.arch, config.cell, vectors.size, hidden, config.tied, dataset.sentence_level)
+        spec = PaperSpec(
+            config.arch, config.cell, vectors.size, hidden, config.tied, dataset.sentence_level
+        )
         self.config, self._mesh = config, runtime.mesh(config.seeds)
-        self._untrained = Labeller(spec, {}, vectors, config.alignment, one_to_one=dataset.one_to_one)
+        self._untrained = Labeller(
+            spec, {}, vectors, config.alignment, one_to_one=dataset.one_to_one
+        )
         self._objective = paper_objective(spec, runtime.DATA if self._mesh.size > 1 else None)
 
         masks = {name: dev_mask(pairs) for name, pairs in dataset.train.items()}
-        self.dev = {n: [p for p, held in zip(dataset.train[n], masks[n], strict=True) if held] for n in masks}
+        self.dev = {
+            n: [p for p, held in zip(dataset.train[n], masks[n], strict=True) if held]
+            for n in masks
+        }
         self.pairs = [pair for pairs in dataset.train.values() for pair in pairs]
-        if not dataset.sentence_level and not any(link.two_sided for p in self.pairs for link in p.links):
+        if not dataset.sentence_level and not any(
+            link.two_sided for p in self.pairs for link in p.links
+        ):
             raise InputError("the training pairs have no links to learn from")
         self._examples = examples(self.pairs, self._untrained.task, config.targets)
-        self.in_dev = np.array([held for mask in masks.values() for held in mask])[self._examples.pair_numbers]
+        self.in_dev = np.array([held for mask in masks.values() for held in mask])[
+            self._examples.pair_numbers
+        ]
         trees, shards = self._untrained.needs_trees, self._mesh.shape[runtime.DATA]
         self._sliced = slice_comparisons(self._examples.comparisons, trees, shards)
         self._table = vectors.table(self._sliced.words)
 
-    def solve(self, counted: np.ndarray, l2: float, iterations: int, keep_path: bool = False) -> lbfgs.Solution:
+    def solve(
+        self, counted: np.ndarray, l2: float, iterations: int, keep_path: bool = False
+    ) -> lbfgs.Solution:
         shares = (counted / counted.sum())[:, None]
-        targets = {name: self._sliced.spread(t * shares) for name, t in self._examples.targets.items()}
+        targets = {
+            name: self._sliced.spread(t * shares) for name, t in self._examples.targets.items()
+        }
         config, slices = self.config, Slices(self._sliced.slices, targets)
         seeds = range(config.seed, config.seed + config.seeds)
-        return lbfgs.minimise(self._objective, self._mesh, seeds, self._table, slices, l2, iterations, keep_path)
+        return lbfgs.minimise(
+            self._objective, self._mesh, seeds, self._table, slices, l2, iterations, keep_path
+        )
 
     def model(self, theta: np.ndarray) -> Labeller:
         return replace(self._untrained, params=self._objective.unflatten(theta))
@@ -90,7 +107,13 @@ class Trainer:
         """One for each member. Both heads count, as in training."""
         chances = model.chances([pair for pairs in self.dev.values() for pair in pairs])
         targets = self._examples.targets
-        return np.sum([-(targets[n][self.in_dev] * np.log(chances[n] + 1e-12)).sum(-1).mean(-1) for n in targets], 0)
+        return np.sum(
+            [
+                -(targets[n][self.in_dev] * np.log(chances[n] + 1e-12)).sum(-1).mean(-1)
+                for n in targets
+            ],
+            0,
+        )
 
     def search(self) -> list[dict[str, Any]]:
         """The members' mean development log-loss for each L2 weight and iteration count."""
@@ -99,8 +122,15 @@ class Trainer:
             path = self.solve(~self.in_dev, l2, _ITERATION_GRID[-1], keep_path=True).path
             assert path is not None
             stops = path[:, np.subtract(_ITERATION_GRID, 1)]
-            losses = self.dev_log_losses(self.model(np.concatenate(stops))).reshape(stops.shape[:2]).mean(0)
-            found += [{"l2": l2, "maxiter": n, "dev_log_loss": x} for n, x in zip(_ITERATION_GRID, losses.tolist(), strict=True)]
+            losses = (
+                self.dev_log_losses(self.model(np.concatenate(stops)))
+                .reshape(stops.shape[:2])
+                .mean(0)
+            )
+            found += [
+                {"l2": l2, "maxiter": n, "dev_log_loss": x}
+                for n, x in zip(_ITERATION_GRID, losses.tolist(), strict=True)
+            ]
         return found
 
 
@@ -108,7 +138,10 @@ def predictor(model: Labeller) -> Predictor:
     def predict(pairs: Sequence[Pair]) -> list[list[Pair]]:
         chances = model.chances(pairs)
         each = members(chances)
-        return [model.decode(pairs, one) for one in (ensemble(chances), *(each if len(each) > 1 else ()))]
+        return [
+            model.decode(pairs, one)
+            for one in (ensemble(chances), *(each if len(each) > 1 else ()))
+        ]
 
     return predict
 
@@ -117,7 +150,10 @@ def _with_best_threshold(model: Labeller, dev: dict[str, list[Pair]]) -> Labelle
     chances = {name: ensemble(model.chances(pairs)) for name, pairs in dev.items()}
 
     def quality(candidate: Labeller) -> float:
-        return sum(f1_scores(pairs, candidate.decode(pairs, chances[n]))["type_score"] for n, pairs in dev.items())
+        return sum(
+            f1_scores(pairs, candidate.decode(pairs, chances[n]))["type_score"]
+            for n, pairs in dev.items()
+        )
 
     return max((replace(model, threshold=threshold) for threshold in _THRESHOLDS), key=quality)
 
@@ -126,7 +162,9 @@ def fit_paper(config: Config, dataset: Dataset) -> Fitted:
     trainer = Trainer(config, dataset)
     usable = trainer.in_dev.any() and not trainer.in_dev.all()
     if (config.dev_only or config.tune) and not usable:
-        raise InputError("there are too few training pairs to set any aside for --dev_only or --tune")
+        raise InputError(
+            "there are too few training pairs to set any aside for --dev_only or --tune"
+        )
     dev = {name: pairs for name, pairs in trainer.dev.items() if pairs and usable}
     training: dict[str, Any] = {"l2": config.l2, "maxiter": config.maxiter}
     if config.tune:
@@ -151,4 +189,12 @@ def fit_paper(config: Config, dataset: Dataset) -> Fitted:
     threshold = dev_model.threshold if usable else 0.2
     thetas = [solution.theta, *([] if solution.path is None else solution.path.swapaxes(0, 1))]
     model, *iterates = (replace(trainer.model(theta), threshold=threshold) for theta in thetas)
-    return Fitted(model, predictor(model), dev, predictor(dev_model if usable else model), training, iterates, trainer.pairs)
+    return Fitted(
+        model,
+        predictor(model),
+        dev,
+        predictor(dev_model if usable else model),
+        training,
+        iterates,
+        trainer.pairs,
+    )

@@ -8,21 +8,11 @@ from vrnn_jax.corpus import datasets
 from vrnn_jax.corpus.conllu import read_conllu
 from vrnn_jax.errors import InputError
 from vrnn_jax.models.zoo import needs_trees
-from vrnn_jax.syntax import shipped_parser
-from vrnn_jax.text.encoder_files import EncoderFiles, open_encoder
+from vrnn_jax.syntax import with_syntax
+from vrnn_jax.text.encoder_files import open_encoder
 from vrnn_jax.types import Pair, Sentence
 
 Sets = dict[str, list[Pair]]
-
-
-def with_syntax(pairs: Sequence[Pair], encoder: EncoderFiles, chunks: bool) -> list[Pair]:
-    """Gives the parser's tree to each sentence that has none, and with `chunks` its chunks too."""
-    own = [side for pair in pairs for side in (pair.a, pair.b)]
-    merged = [
-        Sentence(old.tokens, new.chunks if chunks else old.chunks, old.heads or new.heads)
-        for old, new in zip(own, shipped_parser(encoder).parse_corpus(own) if own else [], strict=True)
-    ]
-    return [replace(pair, a=a, b=b) for pair, a, b in zip(pairs, merged[::2], merged[1::2], strict=True)]
 
 
 def _tree_giver(path: str) -> Callable[[str, Pair], Pair]:
@@ -70,5 +60,10 @@ def system_input(pairs: Sequence[Pair], config: Config) -> list[Pair]:
         pairs = with_syntax(pairs, open_encoder(config.encoder_dir), chunks=True)
     if config.alignment == "predicted":
         return [Pair(pair.id, pair.a, pair.b) for pair in pairs]
-    unlabelled = (tuple(replace(x, type="EQUI", score=5, tags=()) for x in p.links if x.two_sided) for p in pairs)
-    return [Pair(pair.id, pair.a, pair.b, links) for pair, links in zip(pairs, unlabelled, strict=True)]
+    unlabelled = (
+        tuple(replace(x, type="EQUI", score=5, tags=()) for x in p.links if x.two_sided)
+        for p in pairs
+    )
+    return [
+        Pair(pair.id, pair.a, pair.b, links) for pair, links in zip(pairs, unlabelled, strict=True)
+    ]

@@ -23,7 +23,7 @@ from vrnn_jax.types import Pair
 from vrnn_jax.version import __version__
 
 if TYPE_CHECKING:
-    from vrnn_jax.pipeline import Model
+    from vrnn_jax.model import Model
 
 FORMAT_VERSION = 1
 
@@ -56,7 +56,9 @@ class Run:
 def run_experiment(config: Config) -> Run:
     """Trains, scores and writes the run's folder, which appears only when it is complete."""
     runtime.require_device(config.device)
-    out = Path(config.out or f"runs/{config.arch}-{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:4]}").expanduser()
+    out = Path(
+        config.out or f"runs/{config.arch}-{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:4]}"
+    ).expanduser()
     if not runtime.is_writer():
         with TemporaryDirectory() as scratch:
             return Run(config, out, _run(config, Path(scratch)))
@@ -71,17 +73,31 @@ def _refuse_surprises(out: Path, config: Config) -> None:
     if not out.exists():
         return
     if not out.is_dir() or out.resolve() == Path.cwd():
-        raise InputError(f"--out={out} is {'the current folder' if out.is_dir() else 'a file'}: name a new folder")
+        raise InputError(
+            f"--out={out} is {'the current folder' if out.is_dir() else 'a file'}: name a new folder"
+        )
     held = {path.name for path in out.iterdir()}
     if held and not config.overwrite:
         raise InputError(f"--out={out} exists already: name another folder, or add --overwrite")
-    if held and not ("metrics.json" in held and all(name.startswith(("metrics.json", "model", "predictions", "curve.")) for name in held)):
-        raise InputError(f"--out={out} holds files that are not a run's, so it won't be overwritten")
+    if held and not (
+        "metrics.json" in held
+        and all(
+            name.startswith(("metrics.json", "model", "predictions", "curve.")) for name in held
+        )
+    ):
+        raise InputError(
+            f"--out={out} holds files that are not a run's, so it won't be overwritten"
+        )
 
 
 def _run(config: Config, folder: Path) -> dict[str, Any]:
     dataset = load_dataset(config)
-    log.info("training %s on %s, on %s", config.arch, ", ".join(dataset.train), runtime.describe_devices())
+    log.info(
+        "training %s on %s, on %s",
+        config.arch,
+        ", ".join(dataset.train),
+        runtime.describe_devices(),
+    )
     if config.head == "paper":
         from vrnn_jax.experiment.paper import fit_paper
 
@@ -102,14 +118,22 @@ def _run(config: Config, folder: Path) -> dict[str, Any]:
         dev_results += _rows(name, pairs, given, fitted.predict_dev(given), dataset, config)
     model = fitted.to_saved()
     architecture = model.settings["architecture"]
-    settings = config.to_dict() | {"emb": architecture["emb"]} | ({} if config.train_file else {"dataset": dataset.name})
-    saved.save(folder / "model", model._replace(settings=model.settings | {"trained_on": _provenance(config, dataset)}))
+    settings = (
+        config.to_dict()
+        | {"emb": architecture["emb"]}
+        | ({} if config.train_file else {"dataset": dataset.name})
+    )
+    saved.save(
+        folder / "model",
+        model._replace(settings=model.settings | {"trained_on": _provenance(config, dataset)}),
+    )
     metrics = {
         "format_version": FORMAT_VERSION,
         "version": __version__,
         "config": settings,
         "devices": runtime.describe_devices(),
-        "training": fitted.training | {"pairs": len(fitted.seen), "dropped_test_pairs": dataset.dropped},
+        "training": fitted.training
+        | {"pairs": len(fitted.seen), "dropped_test_pairs": dataset.dropped},
         "results": results,
         "dev_results": dev_results,
     }
@@ -121,31 +145,54 @@ def _run(config: Config, folder: Path) -> dict[str, Any]:
 
 def _provenance(config: Config, dataset: Dataset) -> list[str]:
     """Every source of the model's knowledge, its teacher's and its starting point's included."""
-    inherited = (name for model in (config.teacher, config.init) if model for name in saved.trained_on(model))
-    return sorted({*(["custom"] if config.train_file else dataset.train), *filter(None, (config.extra or "").split(",")), *inherited})
+    inherited = (
+        name for model in (config.teacher, config.init) if model for name in saved.trained_on(model)
+    )
+    return sorted(
+        {
+            *(["custom"] if config.train_file else dataset.train),
+            *filter(None, (config.extra or "").split(",")),
+            *inherited,
+        }
+    )
 
 
-def _rows(name: str, gold: Sequence[Pair], given: Sequence[Pair], predicted: list[list[Pair]], dataset: Dataset, config: Config) -> list[Row]:
+def _rows(
+    name: str,
+    gold: Sequence[Pair],
+    given: Sequence[Pair],
+    predicted: list[list[Pair]],
+    dataset: Dataset,
+    config: Config,
+) -> list[Row]:
     if dataset.sentence_level:
         return similarity_rows(name, gold, predicted, config)
     return link_rows(name, gold, given, predicted, config)
 
 
-def _write_predictions(root: Path, name: str, predicted: list[list[Pair]], dataset: Dataset, first_seed: int) -> None:
+def _write_predictions(
+    root: Path, name: str, predicted: list[list[Pair]], dataset: Dataset, first_seed: int
+) -> None:
     for number, pairs in enumerate(predicted):
         folder = root / f"seed{first_seed + number - 1}" if number else root
         folder.mkdir(parents=True, exist_ok=True)
         if dataset.sentence_level:
-            write_text(folder / f"{name}.tsv", "".join(f"{pair.similarity:.6f}\n" for pair in pairs))
+            write_text(
+                folder / f"{name}.tsv", "".join(f"{pair.similarity:.6f}\n" for pair in pairs)
+            )
         else:
             write_wa(folder / f"{name}.wa", pairs)
 
 
-def _write_curve(folder: Path, fitted: Fitted, sets: dict[str, list[Pair]], config: Config) -> dict[str, Any]:
+def _write_curve(
+    folder: Path, fitted: Fitted, sets: dict[str, list[Pair]], config: Config
+) -> dict[str, Any]:
     from vrnn_jax.experiment.curve import measure_curve
     from vrnn_jax.render.figure import plot_curves
 
     curve = measure_curve(fitted.iterates, sets, config)
-    split = "development" if config.dev_only or not config.test_file and config.train_file else "test"
+    split = (
+        "development" if config.dev_only or not config.test_file and config.train_file else "test"
+    )
     plot_curves(curve["sets"], curve["measure"], f"{config.arch}, {split} pairs", folder / "curve")
     return curve

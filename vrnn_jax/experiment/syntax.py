@@ -16,7 +16,14 @@ from vrnn_jax.corpus.conllu import Tree, read_conllu
 from vrnn_jax.corpus.sources import locate
 from vrnn_jax.corpus.splits import sentence_key, split_dev
 from vrnn_jax.corpus.stress.generate import generate
-from vrnn_jax.corpus.syntax_examples import UNKNOWN, Token, from_chunks, from_template, from_treebank, restyle
+from vrnn_jax.corpus.syntax_examples import (
+    UNKNOWN,
+    Token,
+    from_chunks,
+    from_template,
+    from_treebank,
+    restyle,
+)
 from vrnn_jax.files import cache_dir, fingerprint
 from vrnn_jax.metrics.syntax import attachment, chunk_f1
 from vrnn_jax.models import syntax
@@ -54,7 +61,8 @@ def _loss(params: Params, _: None, batch: Any, key: Array) -> Array:
         + 0.5 * classes(scores.parts_of_speech, part_of_speech)
         + 0.5 * classes(scores.relations, relation)
         + 0.5 * binary(scores.treebank_chunk_starts, treebank_chunk)
-        + 0.15 * binary(scores.chunk_starts, treebank_chunk)  # Keeps it sane far from the task's text.
+        + 0.15
+        * binary(scores.chunk_starts, treebank_chunk)  # Keeps it sane far from the task's text.
         + 2.0 * binary(scores.chunk_starts, chunk)
     ) / _TOKENS_PER_BATCH
 
@@ -68,7 +76,9 @@ def fit_syntax(
         return _TOKENS_PER_BATCH // length * jax.device_count()
 
     def make_batch(sentences: list[list[Token]], length: int) -> Any:
-        inputs = syntax_batch([[lookup(t.text) for t in s] for s in sentences], rows(length), length)
+        inputs = syntax_batch(
+            [[lookup(t.text) for t in s] for s in sentences], rows(length), length
+        )
         columns = ([getattr(t, name) for s in sentences for t in s] for name in _TARGETS)
         return inputs, tuple(scatter(column, inputs.mask, np.int32, UNKNOWN) for column in columns)
 

@@ -5,8 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 
-def expected_calibration_error(confidences: Sequence[float], right: Sequence[bool], bins: int = 10) -> float:
+def expected_calibration_error(
+    confidences: Sequence[float], right: Sequence[bool], bins: int = 10
+) -> float:
     """Over equally wide bins, each weighted by its share of the links."""
     chances = np.array(confidences)
-    gaps = np.bincount(np.minimum((chances * bins).astype(int), bins - 1), chances - np.array(right))
+    gaps = np.bincount(
+        np.minimum((chances * bins).astype(int), bins - 1), chances - np.array(right)
+    )
     return float(np.abs(gaps).sum() / len(chances))

@@ -12,7 +12,9 @@ def mismatches(gold: Sequence[Pair], system: Sequence[Pair]) -> list[str]:
     common = [(pair, by_id[pair.id]) for pair in system if pair.id in by_id]
     found = {
         "missing, which lowers recall": [i for i in by_id if i not in counts],
-        "extra (not in the gold file), which lowers precision": [i for i in counts if i not in by_id],
+        "extra (not in the gold file), which lowers precision": [
+            i for i in counts if i not in by_id
+        ],
         "repeated, and the later links stand": [i for i, count in counts.items() if count > 1],
         "repeated in the gold file": [i for i, n in Counter(p.id for p in gold).items() if n > 1],
         "with tokens that differ from the gold file's": [

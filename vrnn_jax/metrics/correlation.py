@@ -5,7 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 
-def correlations(gold: Sequence[float | None], system: Sequence[float | None]) -> dict[str, float | None]:
+def correlations(
+    gold: Sequence[float | None], system: Sequence[float | None]
+) -> dict[str, float | None]:
     """None where a side is constant, since they are undefined there."""
     from scipy import stats
 

@@ -40,13 +40,15 @@ def f1_from_totals(totals: np.ndarray) -> np.ndarray:
     return 2 * precision * recall / np.maximum(precision + recall, 1e-12)
 
 
-def f1_scores(gold: Sequence[Pair], system: Sequence[Pair], rule: str = "strict") -> dict[str, float]:
+def f1_scores(
+    gold: Sequence[Pair], system: Sequence[Pair], rule: str = "strict"
+) -> dict[str, float]:
     values = f1_from_totals(statistics(gold, system, rule).sum(0))
     return dict(zip(MEASURES, values.tolist(), strict=True))
 
 
 def _links_by_id(pairs: Iterable[Pair]) -> dict[str, list[Link]]:
-    links = defaultdict(list)
+    links: dict[str, list[Link]] = defaultdict(list)
     for pair in pairs:
         links[pair.id].extend(pair.links)
     return links

@@ -38,7 +38,12 @@ def _totals(weights: np.ndarray, statistics: np.ndarray) -> np.ndarray:
 def bootstrap(statistics: np.ndarray, resamples: int = RESAMPLES, seed: int = 0) -> np.ndarray:
     """[resample, measure] F1 of one system's [pair, side, 5] statistics."""
     rng = np.random.default_rng(seed)
-    return np.concatenate([f1_from_totals(_totals(_counts(rng, n, len(statistics)), statistics)) for n in _blocks(resamples)])
+    return np.concatenate(
+        [
+            f1_from_totals(_totals(_counts(rng, n, len(statistics)), statistics))
+            for n in _blocks(resamples)
+        ]
+    )
 
 
 def interval(samples: np.ndarray) -> np.ndarray:
@@ -46,7 +51,11 @@ def interval(samples: np.ndarray) -> np.ndarray:
 
 
 def compare(
-    a: np.ndarray, b: np.ndarray, resamples: int = RESAMPLES, seed: int = 0, combine: np.ndarray | None = None
+    a: np.ndarray,
+    b: np.ndarray,
+    resamples: int = RESAMPLES,
+    seed: int = 0,
+    combine: np.ndarray | None = None,
 ) -> Comparison:
     """Approximate randomisation and a paired bootstrap, on [seed, pair, side, 5] statistics.
 
@@ -75,11 +84,18 @@ def compare(
         null.append(f1(mean_a.sum(0) + moved) - f1(mean_b.sum(0) - moved) + drift_a - drift_b)
         differences.append(sample_a - sample_b)
     as_extreme = (np.abs(np.concatenate(null)) >= np.abs(score_a - score_b) - 1e-12).sum(0)
-    return Comparison(score_a, score_b, (as_extreme + 1) / (resamples + 1), interval(np.concatenate(differences)))
+    return Comparison(
+        score_a, score_b, (as_extreme + 1) / (resamples + 1), interval(np.concatenate(differences))
+    )
 
 
 def stack_statistics(systems: list[np.ndarray], gold_pairs: int) -> np.ndarray:
     """Systems side by side. Pairs that the gold file lacks are pooled in one last row."""
     if all(len(rows) == gold_pairs for rows in systems):
         return np.stack(systems)
-    return np.stack([np.concatenate([rows[:gold_pairs], rows[gold_pairs:].sum(0, keepdims=True)]) for rows in systems])
+    return np.stack(
+        [
+            np.concatenate([rows[:gold_pairs], rows[gold_pairs:].sum(0, keepdims=True)])
+            for rows in systems
+        ]
+    )

@@ -42,12 +42,16 @@ def match_model(spec: MatchSpec) -> Model:
 
     def init(key: Array) -> Params:
         first, *rest = jax.random.split(key, 1 + spec.heads)
-        heads = jax.vmap(lambda k: match.init(k, sum(widths) + N_TRAITS, len(widths) + 2))(jnp.stack(rest))
+        heads = jax.vmap(lambda k: match.init(k, sum(widths) + N_TRAITS, len(widths) + 2))(
+            jnp.stack(rest)
+        )
         return {"heads": heads} | ({"encoder": encoder.init(first)} if in_context else {})
 
-    def apply(params: Params, frozen: Params, batch: GridBatch, n_chunks: int, key: Array | None = None) -> Any:
+    def apply(
+        params: Params, frozen: Params, batch: GridBatch, n_chunks: int, key: Array | None = None
+    ) -> Any:
         chex.assert_shape(batch.vectors, (None, 2, None, spec.emb))
-        keys = split_key(key, 1 + spec.heads)
+        keys: Any = split_key(key, 1 + spec.heads)
         views = [batch.vectors]
         if in_context:
             views += encoder.apply(params.get("encoder", {}), frozen, batch, keys[0])

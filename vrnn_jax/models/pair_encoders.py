@@ -44,15 +44,21 @@ def minilm_encoder(rank: int) -> Model:
             name, x = f"layer{n + 1}", states[-1]
             if name in adapted:
                 own = params[name]
-                bias = _BIAS_SCALE * (own["across"][:, None, None] * across + own["equal"][:, None, None] * equal)
+                bias = _BIAS_SCALE * (
+                    own["across"][:, None, None] * across + own["equal"][:, None, None] * equal
+                )
                 x = dropout(layer_key, x, 0.05, shared=(1,))
-                states.append(transformer.layer(frozen[name], own.get("adapters", {}), x, bias + padding))
+                states.append(
+                    transformer.layer(frozen[name], own.get("adapters", {}), x, bias + padding)
+                )
             else:
                 states.append(transformer.layer(frozen[name], {}, x, MASKED * across + padding))
         rows, _, words = batch.chunks.shape
         pooling = jax.nn.one_hot(owners, 2 * words, axis=1)
         pooling /= jnp.maximum(pooling.sum(2, keepdims=True), 1)
-        return [(pooling @ states[n]).reshape(rows, 2, words, WIDTH) for n in (_SEPARATE_LAYERS, -1)]
+        return [
+            (pooling @ states[n]).reshape(rows, 2, words, WIDTH) for n in (_SEPARATE_LAYERS, -1)
+        ]
 
     return Model(init, apply)
 
@@ -62,8 +68,13 @@ def merged(params: Params, frozen: Params) -> tuple[Params, Params]:
     layers = params.get("encoder", {}) if frozen else {}
     if not layers:
         return params, frozen
-    weights = {name: transformer.merge_adapters(frozen[name], own["adapters"]) for name, own in layers.items()}
-    biases = {name: {k: v for k, v in own.items() if k != "adapters"} for name, own in layers.items()}
+    weights = {
+        name: transformer.merge_adapters(frozen[name], own["adapters"])
+        for name, own in layers.items()
+    }
+    biases = {
+        name: {k: v for k, v in own.items() if k != "adapters"} for name, own in layers.items()
+    }
     return params | {"encoder": biases}, frozen | weights
 
 
@@ -82,7 +93,9 @@ def recurrent_pair_encoder(arch: str, cell: str, emb: int, hidden: int) -> Model
         numbers = jnp.arange(2 * rows * words).reshape(-1, words).T  # One lane a sentence.
         real = (batch.chunks != PADDING).reshape(-1, words).T
         after = jnp.roll(real, -1, 0)
-        backward = encoder.apply(params["backward"], table, Forest(numbers[::-1], None, continues=after[::-1]))
+        backward = encoder.apply(
+            params["backward"], table, Forest(numbers[::-1], None, continues=after[::-1])
+        )
         if batch.levels is None:
             forward = encoder.apply(params["forward"], table, Forest(numbers, None, continues=real))
         else:
@@ -99,7 +112,9 @@ def _sentence_forest(batch: GridBatch, numbers: Array, real: Array) -> tuple[For
     words, lanes = numbers.shape
     levels, parent_levels = (x.reshape(lanes, words).T for x in (batch.levels, batch.parent_levels))
     slots = jnp.where(real, levels, jnp.arange(words)[:, None]) * lanes + jnp.arange(lanes)
-    parents = jnp.where(parent_levels == PADDING, words * lanes, parent_levels * lanes + jnp.arange(lanes))
+    parents = jnp.where(
+        parent_levels == PADDING, words * lanes, parent_levels * lanes + jnp.arange(lanes)
+    )
 
     def by_slot(values: Array) -> Array:
         return jnp.zeros(words * lanes, jnp.int32).at[slots].set(values).reshape(words, lanes)

@@ -10,7 +10,7 @@ from jax import Array
 
 from vrnn_jax.arrays.comparisons import Comparisons, Side
 from vrnn_jax.models.zoo import Model, recurrent_encoder
-from vrnn_jax.nn.layers import Params, glorot
+from vrnn_jax.nn.layers import Params, glorot, rows
 from vrnn_jax.types import ALL_TYPES, N_SCORES
 
 
@@ -51,7 +51,7 @@ def paper_model(spec: PaperSpec) -> Model:
 
     def encode(params: Params, table: Array, side: Side) -> Array:
         states = encoder.apply(params, table[side.vocabulary], side.forest).reshape(-1, spec.hidden)
-        return states.at[side.forest.roots[side.items]].get(mode="promise_in_bounds")
+        return rows(states, side.forest.roots[side.items])
 
     def apply(params: Params, table: Array, batch: Comparisons) -> dict[str, Array]:
         chex.assert_shape(table, (None, spec.emb))

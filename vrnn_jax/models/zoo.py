@@ -9,8 +9,8 @@ from jax import Array
 from vrnn_jax.arrays.forest import Forest
 from vrnn_jax.errors import ConfigError
 from vrnn_jax.nn.cells import CELLS, Cell
-from vrnn_jax.nn.fold import fold
-from vrnn_jax.nn.layers import Params, matmul
+from vrnn_jax.nn.fold import as_leaves, fold
+from vrnn_jax.nn.layers import Params, matmul, rows
 
 
 class Model(NamedTuple):
@@ -50,19 +50,23 @@ def needs_trees(arch: str) -> bool:
 
 
 def recurrent_encoder(arch: str, cell_name: str, emb: int, hidden: int) -> Model:
-    """`apply(params, table, forest)` gives the top layer's state at every node."""
+    """`apply(params, table, forest)` gives the top layer's state at every slot."""
     cell, layers = CELLS[cell_name], ARCHITECTURES[arch].layers
 
     def init(key: Array) -> Params:
         keys = jax.random.split(key, layers)
-        return {f"layer{n + 1}": cell.init(keys[n], hidden if n else emb, hidden) for n in range(layers)}
+        return {
+            f"layer{n + 1}": cell.init(keys[n], hidden if n else emb, hidden) for n in range(layers)
+        }
 
     def apply(params: Params, table: Array, forest: Forest) -> Array:
-        first = params["layer1"]
-        Ux = (table @ first["U"]).at[forest.words].get(mode="promise_in_bounds")  # Once a word.
-        h = fold(cell, first, Ux, forest)
+        p = params["layer1"]
+        word_Ux = table @ p["U"]  # Once for each distinct word.
+        h = fold(cell, p, rows(word_Ux, forest.words), forest, word_Ux)
         for n in range(2, layers + 1):  # H_i = tanh(U2 h_i + sum_j W2 H_j)
-            h = fold(cell, params[f"layer{n}"], matmul(h, params[f"layer{n}"]["U"]), forest)
+            leaves, p = as_leaves(cell, p, word_Ux, word_Ux)[0], params[f"layer{n}"]
+            word_Ux = leaves @ p["U"]
+            h = fold(cell, p, matmul(h, p["U"]), forest, word_Ux)
         return h
 
     return Model(init, apply)

@@ -24,6 +24,10 @@ def matmul(x: Array, w: Array) -> Array:
     return (x.reshape(-1, x.shape[-1]) @ w).reshape(*x.shape[:-1], w.shape[-1])
 
 
+def rows(table: Array, numbers: Array) -> Array:
+    return table.at[numbers].get(mode="promise_in_bounds")
+
+
 def dense(p: Params, x: Array) -> Array:
     return matmul(x, p["w"]) + p["b"]
 

@@ -70,7 +70,9 @@ def init(key: Array, n_state: int, n_kinds: int) -> Params:
 
     def layers(key: Array, sizes: dict[str, tuple[int, int]]) -> Params:
         keys = jax.random.split(key, len(sizes))
-        return {name: dense_init(k, *size) for k, (name, size) in zip(keys, sizes.items(), strict=True)}
+        return {
+            name: dense_init(k, *size) for k, (name, size) in zip(keys, sizes.items(), strict=True)
+        }
 
     first, second = jax.random.split(key)
     rounds = jax.vmap(lambda k: layers(k, refinement))(jax.random.split(second, _ROUNDS))
@@ -99,7 +101,9 @@ def apply(p: Params, encoded: Encoded, key: Array | None, ablate: str = "") -> M
 
     cover = _cover(encoded.similarities, learned, members)
     best = jnp.where(other(present)[:, :, None, :, None] > 0, cover, -1).max(3, keepdims=True)
-    verdicts = gelu(dense(p["cover"], 2 * jnp.concatenate([cover, cover - best], -1)) + attitude[:, :, :, None])
+    verdicts = gelu(
+        dense(p["cover"], 2 * jnp.concatenate([cover, cover - best], -1)) + attitude[:, :, :, None]
+    )
     # What a chunk says that the other does not: its words, weighted by how unmatched they are.
     left_over = _pool(members, sigmoid(dense(p["left_over"], verdicts)) * content[:, :, :, None])
     left_over = left_over * ("leftovers" not in ablate)
@@ -133,11 +137,15 @@ def apply(p: Params, encoded: Encoded, key: Array | None, ablate: str = "") -> M
     if "refinement" not in ablate:
         (cells, links), _ = jax.lax.scan(refine, (cells, links), p["rounds"])
     cells = dropout(keys[3], cells, 0.1, shared=(1, 2, 3))
-    types, scores, tags = jnp.split(dense(p["labels"], cells), [LABELS[0], LABELS[0] + _N_LABELS], -1)
+    types, scores, tags = jnp.split(
+        dense(p["labels"], cells), [LABELS[0], LABELS[0] + _N_LABELS], -1
+    )
     linked = (sigmoid(links) * valid)[..., None] * cells
     similarity = _similarity(p, encoded, linked.sum(3), best[:, :, :, 0], importance)
     scores = scores.reshape(*links.shape, *LABELS)
-    return MatchScores(jnp.where(valid > 0, links, MASKED), types, scores, tags - 4, similarity, first_links)
+    return MatchScores(
+        jnp.where(valid > 0, links, MASKED), types, scores, tags - 4, similarity, first_links
+    )
 
 
 def _cover(fixed: Array, learned: Array, members: Array) -> Array:
@@ -146,7 +154,9 @@ def _cover(fixed: Array, learned: Array, members: Array) -> Array:
     similar = jnp.concatenate([fixed, jnp.einsum("pwkn,pvkn->pkwv", views[:, 0], views[:, 1])], 1)
     similar = jnp.stack([similar, similar.swapaxes(2, 3)], 1)
     weights = jnp.exp(_SHARPNESS * similar)
-    weighted, total = (jnp.einsum("pskwv,psvd->pswdk", x, other(members)) for x in (weights * similar, weights))
+    weighted, total = (
+        jnp.einsum("pskwv,psvd->pswdk", x, other(members)) for x in (weights * similar, weights)
+    )
     return weighted / (total + 1 - other(members).max(2)[:, :, None, :, None])
 
 
@@ -158,7 +168,9 @@ def _pool(members: Array, values: Array) -> Array:
 def _coverage(cover: Array, members: Array, importance: Array) -> Array:
     """How well the other chunk covers this one's words: by mean, by importance, and at worst."""
     ones = jnp.ones_like(cover)
-    weights = jnp.concatenate([ones, ones * (importance[..., None] + 0.01), jnp.exp(6 * (1 - cover))], -1)
+    weights = jnp.concatenate(
+        [ones, ones * (importance[..., None] + 0.01), jnp.exp(6 * (1 - cover))], -1
+    )
     empty = 1 - members.max(2)[..., None, None]
     return _pool(members, weights * jnp.tile(cover, 3)) / (_pool(members, weights) + empty)
 
@@ -171,7 +183,9 @@ def _chunks(p: Params, words: Array, members: Array) -> tuple[Array, Array]:
     sizes = sizes[:, :, 0]
     length = jnp.maximum(sizes.sum(-1, keepdims=True), 1)
     place = (sizes.cumsum(-1) - sizes / 2) / length
-    return jnp.tanh(dense(p["chunk"], pooled)), jnp.stack([2 * place - 1, jnp.log1p(sizes) - 1, sizes == 1], -1)
+    return jnp.tanh(dense(p["chunk"], pooled)), jnp.stack(
+        [2 * place - 1, jnp.log1p(sizes) - 1, sizes == 1], -1
+    )
 
 
 def _refine(p: Params, cells: Array, links: Array, valid: Array) -> tuple[Array, Array]:
@@ -184,7 +198,11 @@ def _refine(p: Params, cells: Array, links: Array, valid: Array) -> tuple[Array,
         *(framed[:, :, i : i + size, j : j + size] for i in range(3) for j in range(3)),
         *(chance.sum(axis, keepdims=True) - chance for axis in (2, 3)),
         *(chance.max(axis, keepdims=True) - chance for axis in (2, 3)),
-        *(jnp.tanh(rows @ chance @ columns) for rows in (before, before.T) for columns in (before, before.T)),
+        *(
+            jnp.tanh(rows @ chance @ columns)
+            for rows in (before, before.T)
+            for columns in (before, before.T)
+        ),
     ]
     linked = chance[..., None] * cells
     hidden = gelu(
@@ -196,12 +214,21 @@ def _refine(p: Params, cells: Array, links: Array, valid: Array) -> tuple[Array,
     return cells, links + dense(p["link"], hidden)[..., 0]
 
 
-def _similarity(p: Params, encoded: Encoded, linked: Array, best: Array, importance: Array) -> Array:
+def _similarity(
+    p: Params, encoded: Encoded, linked: Array, best: Array, importance: Array
+) -> Array:
     weights = importance * encoded.members.sum(3, keepdims=True)
     weights /= weights.sum(2, keepdims=True) + 1e-6
     covered = (weights * best).sum(2)
     chunk_weights = (weights * encoded.members).sum(2)[..., None]
     direct = 4 * jnp.concatenate([encoded.overall, covered.min(1), covered.max(1)], -1) - 2.5
-    hidden = gelu(dense(p["similarity_hidden"], jnp.concatenate([(chunk_weights * linked).sum(2).mean(1), direct], -1)))
-    logit = direct.mean(-1) + 0.3 * dense(p["similarity"], jnp.concatenate([hidden, direct], -1))[:, 0]
+    hidden = gelu(
+        dense(
+            p["similarity_hidden"],
+            jnp.concatenate([(chunk_weights * linked).sum(2).mean(1), direct], -1),
+        )
+    )
+    logit = (
+        direct.mean(-1) + 0.3 * dense(p["similarity"], jnp.concatenate([hidden, direct], -1))[:, 0]
+    )
     return 5.6 * sigmoid(logit) - 0.3  # So that 0 and 5 are within reach.

@@ -27,11 +27,15 @@ def layer(weights: Params, adapters: Params, x: Array, bias: Array) -> Array:
     def linear(name: str, inputs: Array) -> Array:
         outputs = dense(weights[name], inputs)
         if name in adapters:
-            outputs += matmul(matmul(inputs, adapters[name]["down"]) * _ADAPTER_SCALE, adapters[name]["up"])
+            outputs += matmul(
+                matmul(inputs, adapters[name]["down"]) * _ADAPTER_SCALE, adapters[name]["up"]
+            )
         return outputs
 
     rows, length, width = x.shape
-    q, k, v = linear("query_key_value", x).reshape(rows, length, 3, HEADS, -1).transpose(2, 0, 3, 1, 4)
+    q, k, v = (
+        linear("query_key_value", x).reshape(rows, length, 3, HEADS, -1).transpose(2, 0, 3, 1, 4)
+    )
     attention = jax.nn.softmax(q @ k.swapaxes(-1, -2) / (width // HEADS) ** 0.5 + bias)
     attended = (attention @ v).swapaxes(1, 2).reshape(x.shape)
     x = _layer_norm(weights["attention_norm"], x + linear("attention_out", attended))

@@ -16,7 +16,10 @@ def _interval(bounds: list[float]) -> str:
 
 
 def _precision_recall(title: str, rows: dict[str, Any]) -> str:
-    cells = ([name, r["gold"], r["predicted"], _number(r["precision"]), _number(r["recall"])] for name, r in rows.items())
+    cells = (
+        [name, r["gold"], r["predicted"], _number(r["precision"]), _number(r["recall"])]
+        for name, r in rows.items()
+    )
     return table([title, "Gold", "Predicted", "Precision", "Recall"], cells)
 
 
@@ -25,21 +28,41 @@ def _blocks(figures: dict[str, Any]) -> Iterator[str]:
         keys = ("protocol", "rule", "dataset", "system")
         yield table(
             [*map(str.title, keys), *MEASURE_NAMES.values(), "95% interval of Typ+Sco"],
-            sorted([*(r[k] for k in keys), *(_number(r[m]) for m in MEASURE_NAMES), _interval(r["intervals"]["type_score"])]
-                   for r in figures["links"]),
-        )  # fmt: skip
+            sorted(
+                [
+                    *(r[k] for k in keys),
+                    *(_number(r[m]) for m in MEASURE_NAMES),
+                    _interval(r["intervals"]["type_score"]),
+                ]
+                for r in figures["links"]
+            ),
+        )
         yield _precision_recall("Exact links by type (gold chunks)", figures["by_type"])
         yield _precision_recall("Pairs kept by --only (raw text)", figures["filters"])
-        yield "Expected calibration error: {error:.3f} over {links} links (gold chunks).".format(**figures["calibration"])
+        yield "Expected calibration error: {error:.3f} over {links} links (gold chunks).".format(
+            **figures["calibration"]
+        )
     if "similarity" in figures:
         yield table(
             ["STS 2015", "Pairs", "Pearson", "95% interval", "Spearman", "Word overlap's Pearson"],
-            ([name, r["pairs"], _number(r["pearson"]), _interval(r["interval"]), _number(r["spearman"]), _number(r["word_overlap"])]
-             for name, r in figures["similarity"].items()),
-        )  # fmt: skip
+            (
+                [
+                    name,
+                    r["pairs"],
+                    _number(r["pearson"]),
+                    _interval(r["interval"]),
+                    _number(r["spearman"]),
+                    _number(r["word_overlap"]),
+                ]
+                for name, r in figures["similarity"].items()
+            ),
+        )
     stress = figures["stress"]
     yield f"Stress set: {stress['passed']} of {stress['cases']} pass, 95% interval {_interval(stress['interval'])}."
-    yield table(["Category", "Passed", "Cases"], ([name, *counts] for name, counts in stress["categories"].items()))
+    yield table(
+        ["Category", "Passed", "Cases"],
+        ([name, *counts] for name, counts in stress["categories"].items()),
+    )
     yield f"Antonyms typed OPPO: {stress['antonyms_typed_opposite']}."
     yield _precision_recall("Stress pairs kept by --only", {"opposite,changed": stress["filter"]})
 

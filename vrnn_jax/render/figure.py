@@ -14,7 +14,11 @@ _STYLES = (("#0072b2", "o", "-"), ("#d55e00", "s", "--"), ("#009e73", "^", "-.")
 
 
 def plot_curves(
-    curves: Mapping[str, Sequence[Sequence[float]]], measure: str, title: str, stem: Path, constant: float | None = None
+    curves: Mapping[str, Sequence[Sequence[float]]],
+    measure: str,
+    title: str,
+    stem: Path,
+    constant: float | None = None,
 ) -> None:
     """Each curve is [iteration, seed]: a line for the mean, and a band from least to greatest."""
     figure = Figure(figsize=(7, 4), layout="constrained")
@@ -23,8 +27,18 @@ def plot_curves(
         values = np.array(curve)
         iterations = np.arange(1, len(values) + 1)
         seeds = f" (mean and range of {values.shape[1]} seeds)" if values.shape[1] > 1 else ""
-        axes.plot(iterations, values.mean(1), line, color=colour, marker=marker, markersize=3, label=name.replace("$", r"\$") + seeds)
-        axes.fill_between(iterations, values.min(1), values.max(1), color=colour, alpha=0.15, linewidth=0)
+        axes.plot(
+            iterations,
+            values.mean(1),
+            line,
+            color=colour,
+            marker=marker,
+            markersize=3,
+            label=name.replace("$", r"\$") + seeds,
+        )
+        axes.fill_between(
+            iterations, values.min(1), values.max(1), color=colour, alpha=0.15, linewidth=0
+        )
     if constant is not None:
         axes.axhline(constant, color="0.4", linestyle=":", label="constant answer (EQUI 5)")
     axes.set(xlabel="L-BFGS iteration", ylabel=measure, title=title)

@@ -24,16 +24,25 @@ class _Piece(NamedTuple):
 
 def _pieces(result: Explanation, side: str) -> Iterator[_Piece]:
     text, position = getattr(result, side), 0
-    links = {i: (number, link) for number, link in enumerate(result.links, 1) for i in getattr(link, side)}
+    links = {
+        i: (number, link)
+        for number, link in enumerate(result.links, 1)
+        for i in getattr(link, side)
+    }
     for i, chunk in enumerate(text.chunks):
-        yield _Piece(text.text[position : chunk.span[0]], chunk.text, *links.get(i, (0, None)), bool(wordy(text, [i])))
+        number, link = links.get(i, (0, None))
+        yield _Piece(
+            text.text[position : chunk.span[0]], chunk.text, number, link, bool(wordy(text, [i]))
+        )
         position = chunk.span[1]
 
 
 def _kinds(result: Explanation) -> str:
     """What the page's filter can find the pair by."""
     lone = {d.kind for d in result.differences} & {"added", "omitted"}
-    return "error" if result.error else " ".join(sorted({link.type for link in result.links} | lone))
+    return (
+        "error" if result.error else " ".join(sorted({link.type for link in result.links} | lone))
+    )
 
 
 def _visible(value: Any) -> Any:
@@ -45,9 +54,16 @@ def _visible(value: Any) -> Any:
 @cache
 def _template() -> Template:
     environment = Environment(
-        loader=PackageLoader("vrnn_jax.render"), autoescape=True, finalize=_visible, trim_blocks=True, lstrip_blocks=True
+        loader=PackageLoader("vrnn_jax.render"),
+        autoescape=True,
+        finalize=_visible,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
-    return environment.get_template("page.html", globals={"pieces": _pieces, "kinds": _kinds, "wordy": wordy, "names": TYPE_NAMES})
+    return environment.get_template(
+        "page.html",
+        globals={"pieces": _pieces, "kinds": _kinds, "wordy": wordy, "names": TYPE_NAMES},
+    )
 
 
 def page_parts(results: Iterable[Explanation], fragment: bool = False) -> Iterator[str]:

@@ -19,16 +19,25 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 log = logging.getLogger(__name__)
 
 
-def table_rows(names: Sequence[str], results: Iterable[tuple[Row, Explanation]]) -> Iterator[list[Any]]:
+def table_rows(
+    names: Sequence[str], results: Iterable[tuple[Row, Explanation]]
+) -> Iterator[list[Any]]:
     """Columns from an earlier run of ours give way to the new ones."""
     kept, warned = [i for i, name in enumerate(names) if name not in COLUMNS], set(names)
     yield [*(names[i] for i in kept), *COLUMNS]
     for row, result in results:
         for name in row.meta.keys() - warned:
             warned.add(name)
-            log.warning("the key %r first appears on line %d, too late for a column; --format=json keeps it", name, row.line)
+            log.warning(
+                "the key %r first appears on line %d, too late for a column; --format=json keeps it",
+                name,
+                row.line,
+            )
         cells = (row.cells[i] for i in kept)
-        own = [c if c is None or isinstance(c, str) else json.dumps(c, ensure_ascii=False) for c in cells]
+        own = [
+            c if c is None or isinstance(c, str) else json.dumps(c, ensure_ascii=False)
+            for c in cells
+        ]
         yield [*own, *result.to_row().values()]
 
 
@@ -37,12 +46,16 @@ def _inert(cell: Any) -> Any:
     return f"'{cell}" if risky else cell
 
 
-def write_delimited(rows: Iterable[list[Any]], out: IO[str], delimiter: str, for_excel: bool) -> None:
+def write_delimited(
+    rows: Iterable[list[Any]], out: IO[str], delimiter: str, for_excel: bool
+) -> None:
     if for_excel:
         out.write("\ufeff")  # Without it, Excel takes UTF-8 for the system's code page.
     writer, on_terminal = csv.writer(out, delimiter=delimiter), out.isatty()
     for row in rows:
-        writer.writerow(_inert(printable(c) if on_terminal and isinstance(c, str) else c) for c in row)
+        writer.writerow(
+            _inert(printable(c) if on_terminal and isinstance(c, str) else c) for c in row
+        )
 
 
 def write_workbook(rows: Iterable[list[Any]], path: Path) -> None:

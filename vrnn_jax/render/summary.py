@@ -25,7 +25,9 @@ def wordy(text: Text, chunks: Sequence[int]) -> tuple[int, ...]:
     return tuple(i for i in chunks if not all(map(is_punctuation, text.chunks[i].text.split())))
 
 
-def differences(a: Text, b: Text, links: Sequence[Link], unaligned: Sides[tuple[int, ...]]) -> tuple[Difference, ...]:
+def differences(
+    a: Text, b: Text, links: Sequence[Link], unaligned: Sides[tuple[int, ...]]
+) -> tuple[Difference, ...]:
     return (
         *(Difference(link.kind, a.phrase(link.a), b.phrase(link.b)) for link in links if link.kind),
         *(Difference("omitted", a.chunks[i].text, None) for i in wordy(a, unaligned.a)),
@@ -35,7 +37,9 @@ def differences(a: Text, b: Text, links: Sequence[Link], unaligned: Sides[tuple[
 
 def coverage(words: Sequence[int], matched: Sequence[tuple[tuple[int, ...], Link]]) -> float:
     """`words` counts each chunk's words, and `matched` has each link with its chunks on this side."""
-    earned = sum(words[i] * link.score / 5 for chunks, link in matched if link.type != "OPPO" for i in chunks)
+    earned = sum(
+        words[i] * link.score / 5 for chunks, link in matched if link.type != "OPPO" for i in chunks
+    )
     return round(earned / max(sum(words), 1), 3)
 
 
@@ -55,9 +59,13 @@ def summarise(a: Text, b: Text, links: Sequence[Link], unaligned: Sides[tuple[in
     if not links:
         return "Nothing in B matches A."
     found.sort(key=lambda difference: list(_CLAUSES).index(difference.kind))
-    clauses = [_CLAUSES[d.kind].format(a=_quoted(d.a), b=_quoted(d.b)) for d in found[:_MOST_CLAUSES]]
+    clauses = [
+        _CLAUSES[d.kind].format(a=_quoted(d.a), b=_quoted(d.b)) for d in found[:_MOST_CLAUSES]
+    ]
     listed = clauses[0] if len(clauses) == 1 else f"{', '.join(clauses[:-1])} and {clauses[-1]}"
     more = len(found) - len(clauses)
     if more:
         return f"B {listed}. There {'is 1 more difference' if more == 1 else f'are {more} more differences'}."
-    return f"B {listed}." + (" The rest matches." if any(link.kind is None for link in links) else "")
+    return f"B {listed}." + (
+        " The rest matches." if any(link.kind is None for link in links) else ""
+    )

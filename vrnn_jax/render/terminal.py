@@ -13,31 +13,47 @@ _COLOURS = {"EQUI": "32", "OPPO": "1;31", "SPE1": "36", "SPE2": "34", "SIMI": "3
 _GAP = "  "
 
 
-def format_explanation(result: Explanation, colour: bool = False, width: int = 100, with_id: bool = False) -> str:
+def format_explanation(
+    result: Explanation, colour: bool = False, width: int = 100, with_id: bool = False
+) -> str:
     def paint(text: str, code: str | None) -> str:
         return f"\x1b[{code}m{text}\x1b[0m" if colour and code and text.strip() else text
 
     def paragraph(label: str, text: str) -> str:
-        return textwrap.fill(printable(text), width, initial_indent=label, subsequent_indent=" " * len(label))
+        return textwrap.fill(
+            printable(text), width, initial_indent=label, subsequent_indent=" " * len(label)
+        )
 
     lines = [paint(f"# {printable(result.id)}", "1")] if with_id else []
     if result.error:
-        return "\n".join([*lines, f"error: line {result.error.line}: {printable(result.error.message)}"])
+        return "\n".join(
+            [*lines, f"error: line {result.error.line}: {printable(result.error.message)}"]
+        )
     lines += [paragraph("A: ", result.a.text), paragraph("B: ", result.b.text), ""]
     if result.links:
-        rows = [("A", "B", "Type", "Score", "Confidence")]
+        rows: list[tuple[str, ...]] = [("A", "B", "Type", "Score", "Confidence")]
         for link in result.links:
             kind = f"{'_'.join((link.type, *link.tags))} {TYPE_NAMES[link.type]}"
             phrases = printable(result.a.phrase(link.a)), printable(result.b.phrase(link.b))
             rows.append((*phrases, kind, str(link.score), f"{link.confidence:.2f}"))
         codes = ["1", *(_COLOURS[link.type] for link in result.links)]
-        lines += [paint(line, code) for row, code in zip(_table(rows, width), codes, strict=True) for line in row]
+        lines += [
+            paint(line, code)
+            for row, code in zip(_table(rows, width), codes, strict=True)
+            for line in row
+        ]
         lines.append("")
-    for name, text, chunks in (("A", result.a, result.unaligned.a), ("B", result.b, result.unaligned.b)):
+    for name, text, chunks in (
+        ("A", result.a, result.unaligned.a),
+        ("B", result.b, result.unaligned.b),
+    ):
         if runs := text.runs(wordy(text, chunks)):
             lines.append(paragraph(f"Only in {name}: ", " | ".join(runs)))
     shares = f"matched: {result.coverage.a:.0%} of A, {result.coverage.b:.0%} of B"
-    lines += [f"Similarity {result.similarity:.1f} of 5 ({shares})", paint(paragraph("", result.summary), "1")]
+    lines += [
+        f"Similarity {result.similarity:.1f} of 5 ({shares})",
+        paint(paragraph("", result.summary), "1"),
+    ]
     return "\n".join(lines)
 
 
@@ -45,11 +61,21 @@ def _table(rows: list[tuple[str, ...]], width: int) -> list[list[str]]:
     """The lines of each row. The two columns of phrases wrap."""
     widths = [max(map(display_width, column)) for column in zip(*rows, strict=True)]
     room = max(12, (width - sum(widths[2:]) - 4 * len(_GAP)) // 2)
-    wrapped = [[textwrap.wrap(cell, room) if i < 2 else [cell] for i, cell in enumerate(row)] for row in rows]
-    widths = [max(display_width(part) for row in wrapped for part in row[i] or [""]) for i in range(len(widths))]
+    wrapped = [
+        [textwrap.wrap(cell, room) if i < 2 else [cell] for i, cell in enumerate(row)]
+        for row in rows
+    ]
+    widths = [
+        max(display_width(part) for row in wrapped for part in row[i] or [""])
+        for i in range(len(widths))
+    ]
 
     def line(cells: tuple[str, ...]) -> str:
-        padding = [" " * (size - display_width(cell)) for cell, size in zip(cells, widths, strict=True)]
-        return _GAP.join(c + p if i < 3 else p + c for i, (c, p) in enumerate(zip(cells, padding, strict=True))).rstrip()
+        padding = [
+            " " * (size - display_width(cell)) for cell, size in zip(cells, widths, strict=True)
+        ]
+        return _GAP.join(
+            c + p if i < 3 else p + c for i, (c, p) in enumerate(zip(cells, padding, strict=True))
+        ).rstrip()
 
     return [[line(cells) for cells in zip_longest(*row, fillvalue="")] for row in wrapped]

@@ -21,7 +21,9 @@ if TYPE_CHECKING:
     from vrnn_jax.pipeline import Analysed
 
 FORMATS = ("text", "json", "csv", "tsv", "html", "wa", "xlsx")
-_BY_SUFFIX = {".jsonl": "json", ".ndjson": "json", ".htm": "html", ".txt": "text"} | {f".{name}": name for name in FORMATS}
+_BY_SUFFIX = {".jsonl": "json", ".ndjson": "json", ".htm": "html", ".txt": "text"} | {
+    f".{name}": name for name in FORMATS
+}
 # JSON escapes the first 32 controls itself; a terminal also acts on these.
 _LEFT_BARE_BY_JSON = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069\u2028\u2029\ud800-\udfff]")
 
@@ -30,7 +32,9 @@ def format_of(path: str | None) -> str | None:
     return _BY_SUFFIX.get(Path(path or "").suffix.lower())
 
 
-def write(kind: str, names: Sequence[str], results: Iterable[tuple[Row, "Analysed"]], out: IO[str]) -> None:
+def write(
+    kind: str, names: Sequence[str], results: Iterable[tuple[Row, "Analysed"]], out: IO[str]
+) -> None:
     if kind != "text" and isinstance(out, io.TextIOWrapper):
         out.reconfigure(encoding="utf-8", errors="replace", newline="")
     explanations = (result.explanation for _, result in results)
@@ -71,10 +75,17 @@ def _write_text(results: Iterable[tuple[Row, "Analysed"]], out: IO[str]) -> None
     first = list(islice(rest, 2))
     for number, (row, result) in enumerate(chain(first, rest)):
         with_id = len(first) > 1 or row.id != "1"
-        out.write("\n" * bool(number) + format_explanation(result.explanation, colour, width, with_id) + "\n")
+        out.write(
+            "\n" * bool(number)
+            + format_explanation(result.explanation, colour, width, with_id)
+            + "\n"
+        )
 
 
 def _as_pair(result: "Analysed") -> Pair:
     explanation, a, b = result
-    links = (Link(a.chunk_tokens(x.a), b.chunk_tokens(x.b), x.type, x.score, x.tags) for x in explanation.links)
+    links = (
+        Link(a.chunk_tokens(x.a), b.chunk_tokens(x.b), x.type, x.score, x.tags)
+        for x in explanation.links
+    )
     return with_unaligned(Pair(explanation.id, a, b), links)

@@ -42,7 +42,11 @@ class Job(NamedTuple):
 
     @property
     def name(self) -> str:
-        changed = (k if v is True else v for k, v in self._asdict().items() if k != "emb" and self._field_defaults.get(k, v) != v)
+        changed = (
+            k if v is True else v
+            for k, v in self._asdict().items()
+            if k != "emb" and self._field_defaults.get(k, v) != v
+        )
         return "-".join([self.dataset, self.arch, str(self.emb), *changed])
 
     def settings(self) -> dict[str, Any]:
@@ -61,8 +65,18 @@ def jobs(part: str) -> list[Job]:
     return {
         "1": [],
         "figure": [Job("images2015", arch, curve=True) for arch in ("h1_lin", "h2_lin")],
-        "sts": [Job(name, arch, targets=t) for name in STS_SETS for arch in ARCHS for t in ("weight", "round")],
-        "cells": [Job("images2015", a, cell=c, tied=t) for a in ARCHS[:2] for c in CELLS for t in (False, True)],
+        "sts": [
+            Job(name, arch, targets=t)
+            for name in STS_SETS
+            for arch in ARCHS
+            for t in ("weight", "round")
+        ],
+        "cells": [
+            Job("images2015", a, cell=c, tied=t)
+            for a in ARCHS[:2]
+            for c in CELLS
+            for t in (False, True)
+        ],
     }[part]
 
 

@@ -37,13 +37,19 @@ class Request(NamedTuple):
     encoder_dir: str | None = None
 
     def config(self, job: Job, out: Path) -> Config:
-        shared: dict[str, Any] = {"seeds": self.seeds, "data_dir": self.data_dir, "encoder_dir": self.encoder_dir}
+        shared: dict[str, Any] = {
+            "seeds": self.seeds,
+            "data_dir": self.data_dir,
+            "encoder_dir": self.encoder_dir,
+        }
         return Config(**job.settings(), **shared, vectors=self.vectors.get(job.emb), out=str(out))
 
 
 def _claim(out: Path) -> None:
     if out.exists() and not (out / _MARKER).exists() and (not out.is_dir() or any(out.iterdir())):
-        raise InputError(f"--out={out} holds files that are not a reproduction's: name a new folder")
+        raise InputError(
+            f"--out={out} holds files that are not a reproduction's: name a new folder"
+        )
     try:
         (out / "runs").mkdir(parents=True, exist_ok=True)
         (out / _MARKER).touch()
@@ -57,7 +63,11 @@ def _claim(out: Path) -> None:
 
 def _receipt(folder: Path, identity: str) -> dict[str, Any]:
     """What a finished run was made from, and what it holds."""
-    files = {path.relative_to(folder).as_posix(): sha256(path) for path in sorted(folder.rglob("*")) if path.is_file()}
+    files = {
+        path.relative_to(folder).as_posix(): sha256(path)
+        for path in sorted(folder.rglob("*"))
+        if path.is_file()
+    }
     return {"identity": identity, "files": files}
 
 
@@ -72,7 +82,9 @@ def reproduce(request: Request) -> Path:
     started = time.perf_counter()
     jobs = list(dict.fromkeys(job for part in request.parts for job in plan.jobs(part)))
     data = {
-        name: fingerprint([read_split(name, split, request.data_dir) for split in ("train", "test")])
+        name: fingerprint(
+            [read_split(name, split, request.data_dir) for split in ("train", "test")]
+        )
         for name in {job.dataset for job in jobs}
     }
     vectors = {size: sha256(path) for size, path in request.vectors.items() if path}
@@ -83,7 +95,9 @@ def reproduce(request: Request) -> Path:
         sources = (data[job.dataset], vectors.get(job.emb), code_fingerprint(), jax.__version__)
         identity = fingerprint(job.settings(), request.seeds, sources)
         done = _is_done(folder, identity)
-        log.info("[%d/%d] %s%s", number, len(jobs), job.name, ": done already, reused" if done else "")
+        log.info(
+            "[%d/%d] %s%s", number, len(jobs), job.name, ": done already, reused" if done else ""
+        )
         reused += done
         if not done:
             rmtree(folder, ignore_errors=True)
@@ -92,9 +106,16 @@ def reproduce(request: Request) -> Path:
     log.info("testing differences and writing the report")
     results = collect(request.out / "runs", request.parts, request.data_dir) | {
         "seeds": request.seeds,
-        "vectors": {str(size): Path(path).name if (path := request.vectors.get(size)) else None for size in (50, 100)},
+        "vectors": {
+            str(size): Path(path).name if (path := request.vectors.get(size)) else None
+            for size in (50, 100)
+        },
         "devices": runtime.describe_devices(),
-        "runs": {"total": len(jobs), "reused": reused, "seconds": round(time.perf_counter() - started)},
+        "runs": {
+            "total": len(jobs),
+            "reused": reused,
+            "seconds": round(time.perf_counter() - started),
+        },
     }
     report = write_report(results, request.out)
     write_json(request.out / "results.json", results)

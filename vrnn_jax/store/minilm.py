@@ -18,12 +18,19 @@ _NAMES = {
 
 def transformer_weights(encoder: EncoderFiles) -> dict[str, Any]:
     def affine(*names: str) -> dict[str, np.ndarray]:
-        w, b = (np.concatenate(encoder.tensors([f"{n}.{part}" for n in names])) for part in ("weight", "bias"))
+        w, b = (
+            np.concatenate(encoder.tensors([f"{n}.{part}" for n in names]))
+            for part in ("weight", "bias")
+        )
         return {"w": np.ascontiguousarray(w.T), "b": b}
 
     def layer(prefix: str) -> dict[str, Any]:
-        attention = affine(*(f"{prefix}.attention.self.{name}" for name in ("query", "key", "value")))
-        return {"query_key_value": attention} | {k: affine(f"{prefix}.{v}") for k, v in _NAMES.items()}
+        attention = affine(
+            *(f"{prefix}.attention.self.{name}" for name in ("query", "key", "value"))
+        )
+        return {"query_key_value": attention} | {
+            k: affine(f"{prefix}.{v}") for k, v in _NAMES.items()
+        }
 
     positions, segments = encoder.tensors(
         ["embeddings.position_embeddings.weight", "embeddings.token_type_embeddings.weight"]
@@ -33,4 +40,6 @@ def transformer_weights(encoder: EncoderFiles) -> dict[str, Any]:
         "positions": positions + segments[0],  # Every sentence is a first segment here.
         "norm": affine("embeddings.LayerNorm"),
     }
-    return {"embedding": embedding} | {f"layer{n + 1}": layer(f"encoder.layer.{n}") for n in range(_LAYERS)}
+    return {"embedding": embedding} | {
+        f"layer{n + 1}": layer(f"encoder.layer.{n}") for n in range(_LAYERS)
+    }

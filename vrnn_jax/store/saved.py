@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from vrnn_jax.errors import ModelError
-from vrnn_jax.files import PathLike, atomic_path, sha256, write_json
+from vrnn_jax.files import PathLike, atomic_path, fingerprint, sha256, write_json
 from vrnn_jax.store.arrays import read_arrays, write_arrays
 from vrnn_jax.text.encoder_files import REPOSITORY, REVISION
 
@@ -20,6 +20,10 @@ class Saved(NamedTuple):
     arrays: dict[str, Any]
 
 
+def _digest(settings: dict[str, Any]) -> str:
+    return fingerprint(json.dumps(settings, sort_keys=True))
+
+
 def save(folder: PathLike, model: Saved) -> None:
     with atomic_path(folder, folder=True) as partial:
         write_arrays(partial / "weights.npz", model.arrays)
@@ -28,6 +32,7 @@ def save(folder: PathLike, model: Saved) -> None:
             "kind": model.kind,
             "encoder": {"repository": REPOSITORY, "revision": REVISION},
             "weights_sha256": sha256(partial / "weights.npz"),
+            "settings_digest": _digest(model.settings),
             "settings": model.settings,
         }
         write_json(partial / "model.json", description)
@@ -55,6 +60,8 @@ def read(name: PathLike) -> Saved:
         weights = folder / "weights.npz"
         if not weights.is_file() or sha256(weights) != description["weights_sha256"]:
             raise ModelError(f"the model {folder} is damaged: weights.npz is missing or changed")
+        if _digest(description["settings"]) != description["settings_digest"]:
+            raise ModelError(f"the model {folder} is damaged: the settings in model.json changed")
         if description["encoder"]["revision"] != REVISION:
             raise ModelError(f"the model {folder} needs another encoder: {description['encoder']}")
         return Saved(description["kind"], description["settings"], read_arrays(weights))
@@ -68,7 +75,10 @@ def trained_on(name: PathLike) -> list[str]:
 
 def has_seen_2015_tests(name: PathLike) -> bool:
     """The 2016 training files and STS 2013 and 2014 hold the 2015 test pairs."""
-    return any(source in ("images2016", "headlines2016") or source.startswith("sts") for source in trained_on(name))
+    return any(
+        source in ("images2016", "headlines2016") or source.startswith("sts")
+        for source in trained_on(name)
+    )
 
 
 def damaged(name: PathLike, error: Exception) -> ModelError:

@@ -35,7 +35,7 @@ class EncoderFiles:
         self._tokenizer.no_truncation()
         self._tokenizer.encode_special_tokens = True  # A user's "[SEP]" is text.
         self.start, self.end, self._unknown = (
-            self._tokenizer.token_to_id(name) for name in ("[CLS]", "[SEP]", "[UNK]")
+            self._tokenizer.token_to_id(name) or 0 for name in ("[CLS]", "[SEP]", "[UNK]")
         )
 
     def tensors(self, names: list[str]) -> list[np.ndarray]:

@@ -25,7 +25,11 @@ class Prepared(NamedTuple):
 
 def is_missing(value: Any) -> bool:
     """None, NaN, or pandas' own missing values."""
-    return value is None or (isinstance(value, float) and math.isnan(value)) or type(value).__name__ in ("NAType", "NaTType")
+    return (
+        value is None
+        or (isinstance(value, float) and math.isnan(value))
+        or type(value).__name__ in ("NAType", "NaTType")
+    )
 
 
 def prepare(value: Any, side: str) -> Prepared:
@@ -37,7 +41,9 @@ def prepare(value: Any, side: str) -> Prepared:
     elif isinstance(value, list | tuple):
         prepared = _from_tokens(value, side)
     else:
-        raise InputError(f"text {side} must be a string, or a list of tokens or chunks, not {type(value).__name__}")
+        raise InputError(
+            f"text {side} must be a string, or a list of tokens or chunks, not {type(value).__name__}"
+        )
     count = len(prepared.tokenized.tokens)
     if not count:
         raise InputError(f"text {side} is empty")
@@ -47,7 +53,9 @@ def prepare(value: Any, side: str) -> Prepared:
 
 
 def _too_long(side: str, count: int, unit: str, limit: int) -> InputError:
-    return InputError(f"text {side} has {count} {unit}, and the limit is {limit}: compare it in parts")
+    return InputError(
+        f"text {side} has {count} {unit}, and the limit is {limit}: compare it in parts"
+    )
 
 
 def _check_size(text: str, side: str) -> None:
@@ -69,11 +77,15 @@ def _from_tokens(value: Sequence[Any], side: str) -> Prepared:
     text = " ".join(tokens)
     _check_size(text, side)
     starts = accumulate((len(token) + 1 for token in tokens), initial=0)
-    offsets = tuple((start, start + len(token)) for start, token in zip(starts, tokens, strict=False))
+    offsets = tuple(
+        (start, start + len(token)) for start, token in zip(starts, tokens, strict=False)
+    )
     chunks = spans_from_starts(accumulate(map(len, value)), len(tokens)) if chunked else None
     ends = {i + 1 for i, token in enumerate(tokens) if token in ".!?"}
     ends &= {start for start, _ in chunks} if chunks else ends
-    return Prepared(text, TokenizedText(tokens, offsets, spans_from_starts(ends, len(tokens))), chunks)
+    return Prepared(
+        text, TokenizedText(tokens, offsets, spans_from_starts(ends, len(tokens))), chunks
+    )
 
 
 def mostly_latin(text: str) -> bool:

@@ -88,7 +88,7 @@ def _abbreviation_spans(run: str) -> tuple[Span, ...]:
 @lru_cache(50_000)
 def _treebank_spans(run: str) -> tuple[tuple[Span, ...], bool]:
     # Run by run, the tokenizer splits off every sentence's stop, and its work can be cached.
-    tokens = []
+    tokens: list[str] = []
     for i, part in enumerate(_KEPT_WHOLE.split(run)):
         found = [part] if i % 2 else treebank_tokenizer().tokenize(part)
         tokens += found if "".join(found) == part else [part]

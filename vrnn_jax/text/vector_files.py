@@ -29,14 +29,18 @@ def read_vectors(path: PathLike, wanted: Collection[str]) -> tuple[dict[str, np.
         spaces = line.count(" ")
         if spaces != size or line[: line.index(" ")] in wanted:
             word, *numbers = line.rsplit(" ", size)  # A few of GloVe's words hold spaces.
-            surplus = word.split(" ")[-1:] if " " in word and _is_decimal(word.split(" ")[-1]) else []
+            surplus = (
+                word.split(" ")[-1:] if " " in word and _is_decimal(word.split(" ")[-1]) else []
+            )
             vector = _parse(surplus + numbers, size, path, number)
             if word in wanted:
                 found.setdefault(word, vector)
     if not rows:
         raise InputError(f"{path} holds no word vectors")
     if promised is not None and rows < promised:
-        raise InputError(f"{path} is cut off: its header promises {promised} words, and it has {rows}")
+        raise InputError(
+            f"{path} is cut off: its header promises {promised} words, and it has {rows}"
+        )
     return found, size
 
 

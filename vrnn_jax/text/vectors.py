@@ -39,7 +39,9 @@ class PcaVectors:
         variances, axes = variances[::-1][:size], axes[:, ::-1][:, :size]
         axes = axes * np.sign(axes[np.abs(axes).argmax(0), range(size)])  # LAPACK's signs vary.
         projection = axes * _SPREAD / np.sqrt(variances.mean())
-        return cls(encoder, {"mean": mean.astype(np.float32), "projection": projection.astype(np.float32)})
+        return cls(
+            encoder, {"mean": mean.astype(np.float32), "projection": projection.astype(np.float32)}
+        )
 
     def table(self, words: Sequence[str]) -> np.ndarray:
         centred = np.array([self._lookup(word).vector for word in words]) - self.arrays["mean"]
@@ -69,7 +71,9 @@ class FileVectors:
 
     def _read(self, words: set[str]) -> None:
         forms = {word: (word, word.lower(), word.lower().rstrip(".,")) for word in words}
-        found, _ = read_vectors(self._path, {*_UNKNOWN_ROWS, *(f for fs in forms.values() for f in fs)})
+        found, _ = read_vectors(
+            self._path, {*_UNKNOWN_ROWS, *(f for fs in forms.values() for f in fs)}
+        )
         known = sum(any(form in found for form in forms[word]) for word in words)
         if not self._known:
             if not known:
@@ -94,7 +98,10 @@ def new_vectors(size: int | None, path: str | None, encoder_dir: str | None) -> 
 
 
 def saved_vectors(
-    settings: dict[str, Any], arrays: dict[str, np.ndarray], path: str | None, encoder_dir: str | None
+    settings: dict[str, Any],
+    arrays: dict[str, np.ndarray],
+    path: str | None,
+    encoder_dir: str | None,
 ) -> Vectors:
     """The vectors that a saved model was trained with. `path` says where its file is now."""
     if settings["source"] == "minilm":

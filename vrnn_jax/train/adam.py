@@ -97,7 +97,9 @@ def fit(
 def _save(path: Path | None, epochs_done: int, state: Any) -> None:
     leaves = runtime.fetch(jax.tree.leaves(state))
     if path and runtime.is_writer():
-        write_arrays(path, {"epochs": epochs_done, "state": {str(i): x for i, x in enumerate(leaves)}})
+        write_arrays(
+            path, {"epochs": epochs_done, "state": {str(i): x for i, x in enumerate(leaves)}}
+        )
 
 
 def _resume(path: Path | None, start: Any) -> tuple[int, Any]:
@@ -105,7 +107,7 @@ def _resume(path: Path | None, start: Any) -> tuple[int, Any]:
     if path and path.is_file():
         try:
             saved, structure = read_arrays(path), jax.tree.structure(start)
-            leaves = [saved["state"][str(i)] for i in range(structure.num_leaves)]
+            leaves = [saved["state"][str(i)] for i in range(len(saved["state"]))]
             epochs, state = int(saved["epochs"]), jax.tree.unflatten(structure, leaves)
             log.info("resuming after epoch %d from %s", epochs, path)
         except Exception as error:  # Whatever is wrong with it, training can start afresh.

@@ -47,7 +47,9 @@ def compiled(objective: Objective, mesh: Mesh) -> tuple[Callable[..., Any], Call
     # Sufficient decrease alone (c2 is out of reach), with value and gradient from one evaluation.
     # The zoom search would, under vmap, run all its branches, and takes much longer to compile.
     shared = {"fun": objective.value_and_grad, "value_and_grad": True, "unroll": False}
-    search = jaxopt.BacktrackingLineSearch(**shared, condition="wolfe", c2=1e12, decrease_factor=0.5, maxiter=30)
+    search = jaxopt.BacktrackingLineSearch(
+        **shared, condition="wolfe", c2=1e12, decrease_factor=0.5, maxiter=30
+    )
     solver = jaxopt.LBFGS(**shared, linesearch=search, linesearch_init="max", implicit_diff=False)
 
     def start(seed: Array, *data: Any) -> Any:
@@ -66,10 +68,20 @@ def compiled(objective: Objective, mesh: Mesh) -> tuple[Callable[..., Any], Call
             new = update(*old, *data)
             converged = old[1].error < _CONVERGED
             theta, inner = jax.tree.map(lambda a, b: jnp.where(converged, a, b), old, new)
-            step = Step(theta, inner.value, inner.error, inner.failed_linesearch & (inner.error >= _CONVERGED))
+            step = Step(
+                theta,
+                inner.value,
+                inner.error,
+                inner.failed_linesearch & (inner.error >= _CONVERGED),
+            )
             return (theta, inner), jax.tree.map(lambda all_, one: all_.at[i].set(one), steps, step)
 
-        steps = Step(jnp.zeros((BLOCK, len(state[0]))), jnp.zeros(BLOCK), jnp.zeros(BLOCK), jnp.zeros(BLOCK, bool))
+        steps = Step(
+            jnp.zeros((BLOCK, len(state[0]))),
+            jnp.zeros(BLOCK),
+            jnp.zeros(BLOCK),
+            jnp.zeros(BLOCK, bool),
+        )
         return jax.lax.fori_loop(0, count, iterate, (state, steps))
 
     def for_all_members(function: Callable[..., Any], n_shared: int) -> Callable[..., Any]:
@@ -78,7 +90,9 @@ def compiled(objective: Objective, mesh: Mesh) -> tuple[Callable[..., Any], Call
             return jax.jit(mapped)
         members, everywhere = PartitionSpec(runtime.SEEDS), PartitionSpec()
         specs = (members, *[everywhere] * (n_shared + 1), PartitionSpec(runtime.DATA), everywhere)
-        return jax.jit(jax.shard_map(mapped, mesh=mesh, in_specs=specs, out_specs=members, check_vma=False))
+        return jax.jit(
+            jax.shard_map(mapped, mesh=mesh, in_specs=specs, out_specs=members, check_vma=False)
+        )
 
     return for_all_members(start, 0), for_all_members(block, 1)
 
@@ -101,13 +115,18 @@ def minimise(
             path += [steps.theta] * keep_path
             progress.update(count, f"loss {steps.loss[:, -1].mean():.4f}")
             log.debug("iteration %d: loss %.4f", done + count, steps.loss[:, -1].mean())
-    return Solution(steps.theta[:, -1], np.concatenate(losses, 1), np.concatenate(path, 1) if path else None)
+    return Solution(
+        steps.theta[:, -1], np.concatenate(losses, 1), np.concatenate(path, 1) if path else None
+    )
 
 
 def _check(steps: Step, seeds: Sequence[int], done: int) -> None:
     """To jaxopt a NaN looks like convergence, and a failed search is no reason to stop."""
     finite = np.isfinite(steps.loss) & np.isfinite(steps.gradient_norm)
-    for problem, where in (("the loss became NaN or infinite", ~finite), ("the line search failed", steps.failed)):
+    for problem, where in (
+        ("the loss became NaN or infinite", ~finite),
+        ("the line search failed", steps.failed),
+    ):
         if where.any():
             member, iteration = np.argwhere(where)[0]
             raise TrainingError(

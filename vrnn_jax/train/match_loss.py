@@ -56,7 +56,10 @@ def match_loss(scores: MatchScores, batch: GridBatch, targets: Targets) -> Array
     size_a, size_b = sizes[:, 0, :, None], sizes[:, 1, None]
     counted = both_orders((size_a * size_b > 0) * targets.has_links[:, None, None])
     # The measure weighs a link by its tokens, and shares that weight among the cells of a group.
-    group = jnp.maximum((targets.links * size_a).sum(1, keepdims=True), (targets.links * size_b).sum(2, keepdims=True))
+    group = jnp.maximum(
+        (targets.links * size_a).sum(1, keepdims=True),
+        (targets.links * size_b).sum(2, keepdims=True),
+    )
     tokens = size_a * size_b / jnp.maximum(group, jnp.maximum(jnp.maximum(size_a, size_b), 1))
     link_weights = counted * both_orders(0.6 + 0.15 * jnp.maximum(size_a, size_b))
     links = both_orders(targets.links)

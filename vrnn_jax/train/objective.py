@@ -47,20 +47,34 @@ def paper_objective(spec: PaperSpec, axis: str | None = None) -> Objective:
         return jnp.concatenate([leaf.ravel() for leaf in jax.tree.leaves(params)])
 
     def unflatten(theta: Any) -> Params:
-        parts = zip((np if isinstance(theta, np.ndarray) else jnp).split(theta, ends, -1), shapes, strict=True)
-        return jax.tree.unflatten(structure, [part.reshape(*theta.shape[:-1], *s.shape) for part, s in parts])
+        parts = zip(
+            (np if isinstance(theta, np.ndarray) else jnp).split(theta, ends, -1),
+            shapes,
+            strict=True,
+        )
+        return jax.tree.unflatten(
+            structure, [part.reshape(*theta.shape[:-1], *s.shape) for part, s in parts]
+        )
 
     def log_loss(theta: Array, table: Array, one: Slices) -> Array:
         log_chances = model.apply(unflatten(theta), table, one.inputs)
-        return -jnp.stack([(one.targets[name] * log_chances[name]).sum() for name in log_chances]).sum()
+        return -jnp.stack(
+            [(one.targets[name] * log_chances[name]).sum() for name in log_chances]
+        ).sum()
 
     @jax.jit  # The line search calls it in several places, and this way it is traced once.
-    def value_and_grad(theta: Array, table: Array, slices: Slices, l2: Array) -> tuple[Array, Array]:
+    def value_and_grad(
+        theta: Array, table: Array, slices: Slices, l2: Array
+    ) -> tuple[Array, Array]:
         def add_slice(total: Any, one: Slices) -> tuple[Any, None]:
-            return jax.tree.map(jnp.add, total, jax.value_and_grad(log_loss)(theta, table, one)), None
+            return jax.tree.map(
+                jnp.add, total, jax.value_and_grad(log_loss)(theta, table, one)
+            ), None
 
         total = jax.lax.scan(add_slice, (jnp.zeros(()), jnp.zeros_like(theta)), slices)[0]
         value, gradient = jax.lax.psum(total, axis) if axis else total
         return value + l2 / 2 * (theta @ theta), gradient + l2 * theta
 
-    return Objective(lambda seed: flatten(model.init(jax.random.key(seed))), unflatten, value_and_grad)
+    return Objective(
+        lambda seed: flatten(model.init(jax.random.key(seed))), unflatten, value_and_grad
+    )

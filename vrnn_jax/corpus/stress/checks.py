@@ -37,7 +37,12 @@ def read_cases(part: str) -> list[Case]:
 
 def _marked_chunks(case: Case, result: "Explanation") -> tuple[set[int], set[int]]:
     a, b = (
-        {i for i, chunk in enumerate(side.chunks) for start, stop in marks if start < chunk.span[1] and chunk.span[0] < stop}
+        {
+            i
+            for i, chunk in enumerate(side.chunks)
+            for start, stop in marks
+            if start < chunk.span[1] and chunk.span[0] < stop
+        }
         for side, marks in ((result.a, case.marked_a), (result.b, case.marked_b))
     )
     return a, b

@@ -30,16 +30,26 @@ def _in_order(slots: list[Slot]) -> Draft:
 
 
 def _plural(phrase: str) -> bool:
-    return phrase.endswith(("s", "children", "police", "people")) and not phrase.endswith(("ss", "us"))
+    return phrase.endswith(("s", "children", "police", "people")) and not phrase.endswith(
+        ("ss", "us")
+    )
 
 
-def _verb_group(verb: Verb, tense: str, subject: str, negated: bool = False, passive: bool = False) -> str:
-    be, was, have, do = ("are", "were", "have", "do") if _plural(subject) else ("is", "was", "has", "does")
+def _verb_group(
+    verb: Verb, tense: str, subject: str, negated: bool = False, passive: bool = False
+) -> str:
+    be, was, have, do = (
+        ("are", "were", "have", "do") if _plural(subject) else ("is", "was", "has", "does")
+    )
     if passive:
-        first, *rest = {"past": [was], "present": [be], "perfect": [have, "been"]}.get(tense, [tense, "be"])
+        first, *rest = {"past": [was], "present": [be], "perfect": [have, "been"]}.get(
+            tense, [tense, "be"]
+        )
         rest.append(verb.participle)
     elif tense in ("past", "present") and not negated:
-        return verb.past if tense == "past" else verb.base if _plural(subject) else verb.third_person
+        return (
+            verb.past if tense == "past" else verb.base if _plural(subject) else verb.third_person
+        )
     else:
         first = {"past": "did", "present": do, "perfect": have}.get(tense, tense)
         rest = [verb.participle if tense == "perfect" else verb.base]
@@ -56,12 +66,23 @@ def _contract(group: str) -> str:
 class _Writer:
     def __init__(self, rng: Random, domain: str):
         self.rng, self.phrases = rng, Phrases(rng, domain)
-        self.tense = rng.choice(["past"] * 5 + ["present"] * 4 + ["perfect"] * 2 + ["will", "can", "must", "should", "may", "shall"])
+        self.tense = rng.choice(
+            ["past"] * 5
+            + ["present"] * 4
+            + ["perfect"] * 2
+            + ["will", "can", "must", "should", "may", "shall"]
+        )
 
     def _polarity(self, plain: Slot, negated: Slot, edit: str) -> Slot:
         rng = self.rng
         if edit == "negation":
-            denials = [negated.b, negated.b, _contract(negated.b), _contract(negated.b), negated.b.replace(" not", " never")]
+            denials = [
+                negated.b,
+                negated.b,
+                _contract(negated.b),
+                _contract(negated.b),
+                negated.b.replace(" not", " never"),
+            ]
             if " " not in plain.b and plain.b not in ("is", "are", "was", "were"):
                 denials += [f"never {plain.b}", f"no longer {plain.b}"]
             return Slot(plain.a, rng.choice(denials), "OPPO", 4)
@@ -70,15 +91,28 @@ class _Writer:
             return chosen._replace(b=_contract(chosen.b))
         return negated if rng.random() < 0.1 else plain
 
-    def verb(self, subject: Slot, edit: str, intransitive: bool = False, passive: bool = False) -> Slot:
+    def verb(
+        self, subject: Slot, edit: str, intransitive: bool = False, passive: bool = False
+    ) -> Slot:
         phrases = self.phrases
-        words = phrases.related("opposite motions" if intransitive else "same verbs" if edit == "synonym" else "opposite verbs")
+        words = phrases.related(
+            "opposite motions"
+            if intransitive
+            else "same verbs"
+            if edit == "synonym"
+            else "opposite verbs"
+        )
         if edit not in ("antonym", "synonym"):
-            words = (words[0] if intransitive or self.rng.random() < 0.4 else phrases.pick("verbs"),) * 2
+            words = (
+                words[0] if intransitive or self.rng.random() < 0.4 else phrases.pick("verbs"),
+            ) * 2
         label = ("OPPO", 4) if edit == "antonym" else ("EQUI", 5)
 
         def groups(negated: bool) -> Slot:
-            a, b = (_verb_group(conjugate(w), self.tense, s, negated, passive) for w, s in zip(words, subject[:2], strict=True))
+            a, b = (
+                _verb_group(conjugate(w), self.tense, s, negated, passive)
+                for w, s in zip(words, subject[:2], strict=True)
+            )
             return Slot(a, b, *label)
 
         return self._polarity(groups(False), groups(True), edit)
@@ -87,18 +121,33 @@ class _Writer:
         phrases, rng = self.phrases, self.rng
         subject = phrases.noun("things")
         be = rng.choice(["are", "were"] if _plural(subject.a) else ["is", "was"])
-        adjective = Slot(*phrases.related("same adjectives" if edit == "synonym" else "opposite adjectives"))
+        adjective = Slot(
+            *phrases.related("same adjectives" if edit == "synonym" else "opposite adjectives")
+        )
         if edit != "synonym":
-            adjective = adjective._replace(type="OPPO", score=4) if edit == "antonym" else same(adjective.a)
+            adjective = (
+                adjective._replace(type="OPPO", score=4) if edit == "antonym" else same(adjective.a)
+            )
         link = self._polarity(same(be), same(f"{be} not"), edit)
         if edit in ("antonym", "synonym") and rng.random() < 0.2:
             link = same(rng.choice(["seems", "looks", "became", "remained"]))
-        return [subject, link, adjective.within(rng.choice(["{}", "{}", "{}", "very {}", "quite {}"]))]
+        return [
+            subject,
+            link,
+            adjective.within(rng.choice(["{}", "{}", "{}", "very {}", "quite {}"])),
+        ]
 
     def _denied_object(self) -> list[Slot]:
         subject, thing = self.phrases.noun("agents"), self.phrases.pick("things")
-        opening = [same("there"), same("was")] if self.rng.random() < 0.3 else [subject, self.verb(subject, "")]
-        return [*opening, Slot(self.rng.choice(["", "", "a ", "some "]) + thing, f"no {thing}", "OPPO", 4)]
+        opening = (
+            [same("there"), same("was")]
+            if self.rng.random() < 0.3
+            else [subject, self.verb(subject, "")]
+        )
+        return [
+            *opening,
+            Slot(self.rng.choice(["", "", "a ", "some "]) + thing, f"no {thing}", "OPPO", 4),
+        ]
 
     def clause(self, edit: str) -> list[Slot]:
         """Subject, verb and object, or the like, with the edit in one of the places it can take."""
@@ -107,7 +156,8 @@ class _Writer:
             "negation": ["verb"] * 5 + ["adjective", "adjective", "denial", "denial", "motion"],
             "contraction": ["verb", "verb", "adjective"],
             "antonym": ["verb"] * 4 + ["adjective"] * 4 + ["motion", "motion", "object", "adjunct"],
-            "synonym": ["verb"] * 4 + ["adjective", "adjective", "subject", "object", "object", "adjunct"],
+            "synonym": ["verb"] * 4
+            + ["adjective", "adjective", "subject", "object", "object", "adjunct"],
             **dict.fromkeys(("date", "addition"), ["adjunct"]),
             **dict.fromkeys(_QUANTITY_EDITS, ["object", "adjunct"]),
         }
@@ -138,18 +188,38 @@ class _Writer:
         x = y = phrases.noun("agents").a
         while x.split()[-1] == y.split()[-1]:
             y = phrases.noun("agents" if mutual else "things").a
-        verb = conjugate(phrases.pick("mutual verbs") if mutual else rng.choice([phrases.pick("verbs"), phrases.related("opposite verbs")[0]]))
-        passives = (False, True) if edit == "voice" else rng.choice([(False, False)] * 4 + [(True, True), (False, True)])
-        roles, label = ([(x, y), (y, x)], ("SIMI", 2)) if edit == "roles" else ([(x, y)] * 2, ("EQUI", 5))
+        verb = conjugate(
+            phrases.pick("mutual verbs")
+            if mutual
+            else rng.choice([phrases.pick("verbs"), phrases.related("opposite verbs")[0]])
+        )
+        passives = (
+            (False, True)
+            if edit == "voice"
+            else rng.choice([(False, False)] * 4 + [(True, True), (False, True)])
+        )
+        roles, label = (
+            ([(x, y), (y, x)], ("SIMI", 2)) if edit == "roles" else ([(x, y)] * 2, ("EQUI", 5))
+        )
         giving = edit == "roles" and not any(passives) and rng.random() < 0.3
         verb = conjugate(phrases.pick("giving verbs")) if giving else verb
         sides = [
-            (f"by {agent}" if passive else agent, _verb_group(verb, self.tense, patient if passive else agent, passive=passive), f"to {patient}" if giving else patient)
+            (
+                f"by {agent}" if passive else agent,
+                _verb_group(verb, self.tense, patient if passive else agent, passive=passive),
+                f"to {patient}" if giving else patient,
+            )
             for (agent, patient), passive in zip(roles, passives, strict=True)
         ]
         agents, verbs, patients = zip(*sides, strict=True)
-        slots = [Slot(agents[0], agents[1], *label), Slot(*verbs), Slot(patients[0], patients[1], *label)]
-        if edit == "voice" and rng.random() < 0.2:  # So that a passive does not excuse every change.
+        slots = [
+            Slot(agents[0], agents[1], *label),
+            Slot(*verbs),
+            Slot(patients[0], patients[1], *label),
+        ]
+        if (
+            edit == "voice" and rng.random() < 0.2
+        ):  # So that a passive does not excuse every change.
             slots[2] = phrases.noun("things", rng.choice(_NOUN_EDITS))
         if giving:
             return _in_order([*slots[:2], phrases.noun("things"), slots[2]])
@@ -158,9 +228,15 @@ class _Writer:
 
     def draft(self, edit: str) -> Draft:
         rng = self.rng
-        slots, order_a, order_b = self.rearranged(edit) if edit in ("roles", "voice") else _in_order(self.clause(edit))
+        slots, order_a, order_b = (
+            self.rearranged(edit) if edit in ("roles", "voice") else _in_order(self.clause(edit))
+        )
         for _ in range(rng.choice([0, 0, 0, 1, 1, 1, 2])):
-            second_edit = rng.choice(["synonym", "number", "date", "addition", "spelling"]) if rng.random() < 0.15 else ""
+            second_edit = (
+                rng.choice(["synonym", "number", "date", "addition", "spelling"])
+                if rng.random() < 0.15
+                else ""
+            )
             adjunct = self.phrases.adjunct(second_edit)
             if all(adjunct.a != slot.a for slot in slots):
                 order_a.append(len(slots))
@@ -173,7 +249,9 @@ def _joined(first: Draft, second: Draft, rng: Random) -> Draft:
     shift = len(first.slots) + 1
     later_a, later_b = ([shift - 1, *(i + shift for i in order)] for order in second[1:])
     joint = same(rng.choice([".", ".", "and", "but", "because", "while"]))
-    return Draft([*first.slots, joint, *second.slots], first.order_a + later_a, first.order_b + later_b)
+    return Draft(
+        [*first.slots, joint, *second.slots], first.order_a + later_a, first.order_b + later_b
+    )
 
 
 def _sentence(draft: Draft, side: int, stop: bool) -> tuple[Sentence, dict[int, tuple[int, ...]]]:
@@ -186,7 +264,9 @@ def _sentence(draft: Draft, side: int, stop: bool) -> tuple[Sentence, dict[int, 
         places[i] = tuple(range(len(tokens), len(tokens) + len(words)))
         starts.append(len(tokens))
         tokens += words
-    return Sentence((*tokens, *["."] * stop), spans_from_starts([*starts, len(tokens)], len(tokens) + stop)), places
+    return Sentence(
+        (*tokens, *["."] * stop), spans_from_starts([*starts, len(tokens)], len(tokens) + stop)
+    ), places
 
 
 def _pair(number: int, rng: Random) -> Pair:
@@ -194,13 +274,18 @@ def _pair(number: int, rng: Random) -> Pair:
     domain, other_domain = rng.sample(DOMAINS, 2)
     stop = rng.random() < 0.75
     if edit == "unrelated":
-        a, b = (_sentence(_Writer(rng, d).draft(rng.choice(_NOUN_EDITS)), 0, stop)[0] for d in (domain, other_domain))
+        a, b = (
+            _sentence(_Writer(rng, d).draft(rng.choice(_NOUN_EDITS)), 0, stop)[0]
+            for d in (domain, other_domain)
+        )
         return Pair(str(number), a, b, (Link(a.chunk_tokens([0]), (), "NOALI", None),), 0.0)
     draft = _Writer(rng, domain).draft(edit)
     if rng.random() < 0.12 and other_edit != "unrelated":
         draft = _joined(draft, _Writer(rng, domain).draft(other_edit), rng)
     (a, in_a), (b, in_b) = (_sentence(draft, side, stop) for side in (0, 1))
-    links = [Link(in_a[i], in_b[i], s.type, s.score) for i, s in enumerate(draft.slots) if s.a != "."]
+    links = [
+        Link(in_a[i], in_b[i], s.type, s.score) for i, s in enumerate(draft.slots) if s.a != "."
+    ]
     similarity = 5.0
     for slot in draft.slots:
         similarity *= 1 - _COST[slot.type] / 5

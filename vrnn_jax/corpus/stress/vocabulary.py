@@ -9,15 +9,20 @@ _SMALL = (
     "fifteen sixteen seventeen eighteen nineteen"
 ).split()
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
-MONTHS = "January February March April May June July August September October November December".split()
-WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
+MONTHS = (
+    "January February March April May June July August September October November December".split()
+)
+WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
 
 
 @cache
 def entries() -> dict[str, list[str]]:
     lines = (Path(__file__).parent / "lexicon.txt").read_text("utf-8").splitlines()
     lines = [line for line in lines if not line.startswith("#")]
-    return {heading.strip("[]"): body.split(", ") for heading, body in zip(lines[::2], lines[1::2], strict=True)}
+    return {
+        heading.strip("[]"): body.split(", ")
+        for heading, body in zip(lines[::2], lines[1::2], strict=True)
+    }
 
 
 class Verb(NamedTuple):
