@@ -9,6 +9,7 @@ from collections.abc import Callable
 from random import Random
 from typing import Any
 
+from vrnn_jax.cli.allocator import keep_freed_memory
 from vrnn_jax.corpus.datasets import PARTS, read_split
 
 L2 = 0.01
@@ -44,6 +45,7 @@ def varied(tokens: tuple[str, ...], words: list[str], rng: Random) -> tuple[str,
 
 def serve(tasks: dict[str, Callable[..., dict[str, Any]]]) -> None:
     """Runs the task named on the command line, and prints its figures and peak memory."""
+    keep_freed_memory()  # As the command does; the peers get the same benefit.
     figures = tasks[sys.argv[1]](*sys.argv[2:])
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
         2**20 if sys.platform == "darwin" else 2**10

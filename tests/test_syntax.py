@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from nltk.tokenize.treebank import TreebankWordTokenizer
 
 from vrnn_jax.corpus import datasets
 from vrnn_jax.corpus.chunks import parse_chunks
@@ -16,6 +17,7 @@ from vrnn_jax.experiment.syntax import chunked_sentences, fit_syntax, score_synt
 from vrnn_jax.metrics.syntax import chunk_f1
 from vrnn_jax.syntax import Parser, shipped_parser
 from vrnn_jax.text.tokens import tokenize
+from vrnn_jax.text.treebank import load_alone
 from vrnn_jax.train.adam import Plan
 
 
@@ -154,3 +156,9 @@ def test_training_leaves_out_the_2015_test_sentences(data_dir):
     ]
     barred = {sentence_key(side) for pair in tests for side in (pair.a, pair.b)}
     assert barred.isdisjoint(map(sentence_key, chunked_sentences(None)[0]))
+
+
+def test_the_tokenizer_loaded_alone_is_nltks():
+    text = "They can't pay $1,200.50 (or \"more\"); we're gonna wait."
+    alone = load_alone("nltk.tokenize.treebank").TreebankWordTokenizer()
+    assert alone.tokenize(text) == TreebankWordTokenizer().tokenize(text)

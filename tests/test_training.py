@@ -12,6 +12,7 @@ from vrnn_jax import Config, runtime
 from vrnn_jax.arrays.comparisons import slice_comparisons
 from vrnn_jax.cli.train import parse_config
 from vrnn_jax.corpus.wa import read_wa, write_wa
+from vrnn_jax.decode.links import with_unaligned
 from vrnn_jax.errors import TrainingError
 from vrnn_jax.experiment import run as run_module
 from vrnn_jax.experiment.paper import examples
@@ -91,23 +92,7 @@ def test_compare_takes_runs_and_explain_refuses_this_head(cli, ensemble):
 def test_own_links_use_nothing_of_the_gold_file_but_chunks(tmp_path):
     run = train(tmp_path / "run", alignment="predicted")
     gold = read_wa(SAMPLE["test"])
-    write_wa(
-        tmp_path / "bare.wa",
-        [
-            run_module.Pair(
-                p.id,
-                p.a,
-                p.b,
-                tuple(
-                    half
-                    for x in p.links
-                    for half in (type(x)(x.a, (), "NOALI", None), type(x)((), x.b, "NOALI", None))
-                    if half.a or half.b
-                ),
-            )
-            for p in gold
-        ],
-    )
+    write_wa(tmp_path / "bare.wa", [with_unaligned(pair, ()) for pair in gold])
     assert (
         run.model.predict_wa(tmp_path / "bare.wa")
         == (run.out / "predictions/sample.wa").read_text()

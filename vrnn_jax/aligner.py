@@ -51,7 +51,7 @@ def _compiled(spec: MatchSpec, chunks: int, mesh: Any) -> Any:
     def grids(weights: tuple[Params, Params], batch: GridBatch) -> Any:
         return probabilities(match_model(spec).apply(*weights, batch, chunks))
 
-    return runtime.map_batches(grids, mesh, ("grids", spec, chunks))
+    return runtime.map_batches(grids, mesh)
 
 
 class Aligner:

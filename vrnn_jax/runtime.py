@@ -126,9 +126,7 @@ def exact(function: Callable[..., Any]) -> Callable[..., Any]:
     return wrapped
 
 
-def map_batches(
-    function: Callable[[Any, Any], Any], on: Mesh, name: object = None
-) -> Callable[[Any, Any], Any]:
+def map_batches(function: Callable[[Any, Any], Any], on: Mesh) -> Callable[[Any, Any], Any]:
     """Compiles `function(params, batch)` so that each device takes an equal part of the batch."""
     if on.size == 1:
         return jax.jit(exact(function))

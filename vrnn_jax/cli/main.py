@@ -9,6 +9,7 @@ import sys
 from collections.abc import Sequence
 
 from vrnn_jax import progress
+from vrnn_jax.cli.allocator import keep_freed_memory
 from vrnn_jax.errors import ConfigError, VrnnError
 from vrnn_jax.render.plain import printable
 from vrnn_jax.version import __version__
@@ -97,6 +98,7 @@ def _lost_a_process(error: Exception) -> bool:
 
 def run() -> None:
     """The entry point of the installed command."""
+    keep_freed_memory()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that partial files are removed.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
