@@ -19,12 +19,14 @@ _BUILT_IN = {
 }
 # Settings that belong to one head, with their defaults.
 _HEAD_DEFAULTS: dict[str, dict[str, Any]] = {
-    "paper": {"maxiter": 40, "l2": 0.01, "targets": "weight", "curve": False, "tune": False},
+    "paper": {"maxiter": None, "l2": None, "targets": "weight", "curve": False, "tune": False},
     "match": {
-        "epochs": 12, "learning_rate": 0.002, "heads": 1, "extra": "", "teacher": None,
+        "epochs": 8, "learning_rate": 0.002, "heads": 1, "extra": "", "teacher": None,
         "init": None, "ablate": "", "rank": None, "refit": True,
     },
 }  # fmt: skip
+# (maxiter, l2) with the least development log-loss for h1_lin, over both genres.
+_SOLVER_DEFAULTS = {"gold": (10, 0.01), "predicted": (50, 0.003), "sentences": (30, 0.03)}
 
 
 def _setting(
@@ -81,19 +83,17 @@ class Config:
     maxiter: int = _setting(
         int,
         None,
-        f"Paper head: L-BFGS iterations; default {_HEAD_DEFAULTS['paper']['maxiter']}.",
+        "Paper head: L-BFGS iterations; the default suits the task.",
         least=1,
     )
-    l2: float = _setting(
-        float, None, f"Paper head: L2 weight; default {_HEAD_DEFAULTS['paper']['l2']}.", least=0
-    )
+    l2: float = _setting(float, None, "Paper head: L2 weight; the default suits the task.", least=0)
     curve: bool = _setting(
         bool, None, "Paper head: also score every iteration, and plot the curve."
     )
     tune: bool = _setting(
         bool, None, "Paper head: choose --maxiter and --l2 by development log-loss."
     )
-    epochs: int = _setting(int, None, "Match head: passes over the data; default 12.", least=1)
+    epochs: int = _setting(int, None, "Match head: passes over the data; default 8.", least=1)
     learning_rate: float = _setting(
         float, None, "Match head: AdamW's peak rate; default 0.002.", least=1e-9
     )
@@ -135,6 +135,9 @@ class Config:
         self._default(**_HEAD_DEFAULTS[self.head], tied=self.head == "match")
         own_links = self.head == "match" or self.chunks == "predicted"
         self._default(alignment="predicted" if own_links else "gold")
+        if self.head == "paper" and not self.tune:
+            task = "sentences" if self.dataset in STS_TRAINING_YEARS else self.alignment
+            self._default(maxiter=_SOLVER_DEFAULTS[task][0], l2=_SOLVER_DEFAULTS[task][1])
         if self.arch == "minilm":
             self._default(emb=384, rank=16)
         else:
