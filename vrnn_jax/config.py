@@ -112,7 +112,7 @@ class Config:
     refit: bool = _setting(
         bool,
         None,
-        "Match head: after calibrating, train again with the development pairs too (default).",
+        "Match head: after calibrating, train on with the development pairs too (default).",
     )
     dev_only: bool = _setting(
         bool, False, "Fit and score on development data, and leave the test sets unscored."

@@ -2,6 +2,7 @@
 
 import logging
 import time
+import zlib
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -23,7 +24,7 @@ from vrnn_jax.experiment.calibrate import calibrate
 from vrnn_jax.experiment.fitted import Fitted, Predictor
 from vrnn_jax.experiment.match_data import Curriculum, gather
 from vrnn_jax.files import cache_dir, fingerprint
-from vrnn_jax.loading import open_aligner, weights_digest
+from vrnn_jax.loading import open_aligner
 from vrnn_jax.models.matcher import MatchSpec, match_model
 from vrnn_jax.nn.layers import Params
 from vrnn_jax.text.encoder_files import open_encoder
@@ -35,6 +36,7 @@ from vrnn_jax.version import code_fingerprint
 
 _PIECES_PER_BATCH = 384
 _PAIRS_PER_BATCH = 16
+_REFIT_RATE = 0.35  # Of the first stage's. The second stage has a quarter of its epochs.
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +54,7 @@ def _starting_point(config: Config) -> Aligner:
 
 
 def _train(
-    config: Config, start: Aligner, curriculum: Curriculum, checkpoints: list[Path]
+    start: Aligner, curriculum: Curriculum, plans: Sequence[adam.Plan], checkpoints: list[Path]
 ) -> list[Params]:
     model, batcher = match_model(start.spec), batcher_for(start.spec, start.encoder, start.vectors)
 
@@ -79,22 +81,17 @@ def _train(
         ]
 
     frozen, trained = frozen_weights(start.spec, start.encoder), []
-    identity = (
-        start.spec,
-        start.vectors.settings,
-        config.init and weights_digest(config.init),
-        curriculum.identity,
-    )
-    for number in range(config.seeds):
-        plan = adam.Plan(config.epochs, config.learning_rate, config.seed + number)
-        checkpoints.append(
-            cache_dir("checkpoints") / f"{fingerprint(identity, plan, code_fingerprint())}.npz"
-        )
+    for number, plan in enumerate(plans):
         params = (
             start.members[number % len(start.members)]
             if start.members
             else jax.jit(model.init)(jax.random.key(plan.seed))
         )
+        origin = [zlib.crc32(np.ascontiguousarray(leaf)) for leaf in jax.tree.leaves(params)]
+        identity = fingerprint(
+            start.spec, start.vectors.settings, origin, curriculum.identity, plan
+        )
+        checkpoints.append(cache_dir("checkpoints") / f"{identity}-{code_fingerprint()}.npz")
         fitted = adam.fit(loss, params, frozen, epoch, plan._replace(checkpoint=checkpoints[-1]))
         # Rounded as they will be stored, so that the saved model gives the reported figures.
         trained.append(
@@ -121,18 +118,20 @@ def fit_match(config: Config, dataset: Dataset) -> Fitted:
     started, checkpoints = time.perf_counter(), list[Path]()
     decoding = start.decoding._replace(one_to_one=dataset.one_to_one)
 
-    def train(with_dev: bool) -> Aligner:
-        members = _train(config, start, material.curriculum(with_dev), checkpoints)
+    def train(origin: Aligner, with_dev: bool, epochs: int, rate: float) -> Aligner:
+        first_seed = config.seed + with_dev * config.seeds
+        plans = [adam.Plan(epochs, rate, first_seed + n) for n in range(config.seeds)]
+        members = _train(origin, material.curriculum(with_dev), plans, checkpoints)
         return Aligner(start.spec, members, start.vectors, start.encoder, decoding)
 
-    model = dev_model = train(with_dev=False)
+    model = dev_model = train(start, False, config.epochs, config.learning_rate)
     decoding, training = calibrate(
         dev_model, [pair for pairs in material.dev.values() for pair in pairs]
     )
     dev_model.decoding = decoding
     if config.refit and material.dev and not config.dev_only:
-        log.info("training again, with the development pairs too")
-        model = train(with_dev=True)
+        log.info("training on, with the development pairs too")
+        model = train(dev_model, True, -(-config.epochs // 4), _REFIT_RATE * config.learning_rate)
     training |= {
         "seconds": time.perf_counter() - started,
         "parameters": sum(leaf.size for leaf in jax.tree.leaves(model.members[0])),

@@ -27,8 +27,8 @@ from vrnn_jax.train.match_loss import Example
 from vrnn_jax.types import Pair, Sentence, spans_from_starts
 
 # Each epoch has every gold pair, and this many others for each of them.
-_STRESS_PER_GOLD, _TAUGHT_PER_GOLD = 0.7, 2.0
-_STRESS_POOL, _TAUGHT_POOL_PER_GOLD = 12_000, 12
+_STRESS_PER_GOLD, _TAUGHT_PER_GOLD = 1.4, 2.0
+_STRESS_POOL, _TAUGHT_POOL_PER_GOLD = 20_000, 10
 _EXTRA_SHAPES = SHAPES[:3]  # Longer extra pairs are few, and not worth a compilation.
 
 log = logging.getLogger(__name__)
@@ -62,15 +62,16 @@ class Material:
         return [pair for pairs in self.dev.values() for pair in pairs]
 
     def curriculum(self, with_dev: bool) -> Curriculum:
-        gold = self.fit + (self._dev_pairs if with_dev else [])
+        """Development pairs come twice, since they join only for the last epochs."""
+        gold = self.fit + (2 * self._dev_pairs if with_dev else [])
         if "sts" not in self.config.extra and not self.config.init:
             gold = [
                 p if p.similarity is not None else replace(p, similarity=implied_similarity(p))
                 for p in gold
             ]
         pools = [
-            (self._stress, int(_STRESS_PER_GOLD * len(gold))),
-            (self._taught, int(_TAUGHT_PER_GOLD * len(gold))),
+            (self._stress, int(_STRESS_PER_GOLD * len(self.fit))),
+            (self._taught, int(_TAUGHT_PER_GOLD * len(self.fit))),
         ]
         teacher = self.config.teacher and weights_digest(self.config.teacher)
         identity = fingerprint(gold, self.scored_only, self.config.extra, teacher)

@@ -19,7 +19,7 @@ _LEARNED_KINDS, _KIND_SIZE = 2, 32
 _WORD, _COVER, _CHUNK, _CELL = 128, 32, 48, 128
 _ROUNDS, _SURROUNDINGS = 2, 17
 _SHARPNESS = 12.0  # Of the soft maximum and minimum, which unlike hard ones are matmuls.
-_DROPOUT = 0.4
+_DROPOUT = 0.3
 _N_LABELS = LABELS[0] * LABELS[1]
 
 

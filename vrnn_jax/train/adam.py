@@ -63,7 +63,7 @@ def fit(
     """The moving average of the weights. A resumed run ends as an unbroken one would."""
 
     def seeded_loss(params: Params, frozen: Any, batch: Any, step: Array) -> Array:
-        return loss(params, frozen, batch, jax.random.fold_in(jax.random.key(plan.seed), step))
+        return loss(params, frozen, batch, jax.random.fold_in(jax.random.key(step[0]), step[1]))
 
     on = runtime.mesh()
     gradient_of = jax.jit(runtime.exact(jax.value_and_grad(seeded_loss)))
@@ -80,7 +80,9 @@ def fit(
                 rate = plan.learning_rate * min(done / _WARM_UP, 1.05 - done)
                 pull = min(1.0, 1 / (_AVERAGED_SHARE * done * plan.epochs * len(batches)))
                 batch = runtime.put(make_batch(), on, runtime.DATA)
-                value, gradient = gradient_of(state[0], frozen, batch, np.int32(number << 20 | i))
+                value, gradient = gradient_of(
+                    state[0], frozen, batch, np.array([plan.seed, number << 20 | i], np.uint32)
+                )
                 state = _update(plan.weight_decay, state, gradient, rate, pull)
                 losses.append(float(value))
                 if not math.isfinite(losses[-1]):

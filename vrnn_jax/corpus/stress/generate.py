@@ -8,9 +8,9 @@ from vrnn_jax.corpus.stress.vocabulary import Verb, conjugate
 from vrnn_jax.types import Link, Pair, Sentence, spans_from_starts
 
 _EDITS = {
-    "negation": 14, "antonym": 12, "number": 6, "date": 4, "unit": 5, "spelling": 9, "name": 9,
-    "hypernym": 12, "sibling": 3, "synonym": 16, "modifier": 2, "addition": 2, "roles": 9,
-    "voice": 8, "contraction": 2, "unrelated": 8,
+    "negation": 11, "antonym": 15, "number": 9, "date": 8, "unit": 7, "spelling": 9, "name": 9,
+    "hypernym": 12, "sibling": 3, "synonym": 16, "modifier": 4, "addition": 2, "roles": 9,
+    "voice": 14, "contraction": 2, "unrelated": 7,
 }  # fmt: skip
 # What a link of each type takes off the overall similarity.
 _COST = {"EQUI": 0.0, "SPE1": 0.8, "NOALI": 0.9, "SIMI": 1.6, "OPPO": 2.4}
@@ -181,6 +181,17 @@ class _Writer:
         thing = phrases.quantity(at("object")) if counted else phrases.noun("things", at("object"))
         return [subject, self.verb(subject, at("verb")), thing, *extra]
 
+    def _passive_with_edit(self, agent: str, patient: str, edit: str) -> Slot:
+        first, second = self.phrases.related(
+            "same verbs" if edit == "synonym" else "opposite verbs"
+        )
+        negated = edit == "negation"
+        active = _verb_group(conjugate(first), self.tense, agent)
+        passive = _verb_group(
+            conjugate(first if negated else second), self.tense, patient, negated, passive=True
+        )
+        return Slot(active, passive) if edit == "synonym" else Slot(active, passive, "OPPO", 4)
+
     def rearranged(self, edit: str) -> Draft:
         """Links follow roles: a passive keeps them, and swapped participants are changes."""
         rng, phrases = self.rng, self.phrases
@@ -217,10 +228,17 @@ class _Writer:
             Slot(*verbs),
             Slot(patients[0], patients[1], *label),
         ]
-        if (
-            edit == "voice" and rng.random() < 0.2
-        ):  # So that a passive does not excuse every change.
-            slots[2] = phrases.noun("things", rng.choice(_NOUN_EDITS))
+        if edit == "voice":  # So that a passive does not excuse every change.
+            chance = rng.random()
+            if chance < 0.15:
+                slots[2] = phrases.noun("things", rng.choice(_NOUN_EDITS))
+            elif chance < 0.3:
+                agent = phrases.noun("agents", rng.choice(["modifier", *_NOUN_EDITS]))
+                slots[0] = agent._replace(b=f"by {agent.b}")
+            if rng.random() < 0.35:
+                slots[1] = self._passive_with_edit(
+                    x, y, rng.choice(["antonym", "antonym", "synonym", "negation"])
+                )
         if giving:
             return _in_order([*slots[:2], phrases.noun("things"), slots[2]])
         order_a, order_b = ([2, 1, 0] if passive else [0, 1, 2] for passive in passives)

@@ -136,7 +136,7 @@ class Phrases:
             changed = rng.choice(
                 [n for n in (self._number(), number + 1, number * 10) if n != number]
             )
-            styles: Any = rng.choice([(str, str), (str, str), (spell, spell), (str, spell)])
+            styles: Any = rng.choice([(str, str), (spell, spell), (spell, spell), (str, spell)])
             first, second = styles[0](number), styles[1](changed)
         return Slot(first, second, "SIMI", 3) if edit == "number" else same(first)
 
@@ -173,6 +173,7 @@ class Phrases:
         options, pattern = rng.choice(
             [
                 (WEEKDAYS, "on {}"),
+                (WEEKDAYS, rng.choice(["on {}", "by {}", "until {}", "next {}"])),
                 (MONTHS, "in {}"),
                 (years, rng.choice(["in {}", "since {}", "by {}"])),
                 (days, f"on {month} {{}}"),
