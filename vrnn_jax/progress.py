@@ -19,15 +19,18 @@ def enable(on: bool = True) -> None:
 class Progress:
     """Counts work done. It has the methods that pooch expects of a progress bar."""
 
-    def __init__(self, label: str, total: int | None = None, unit: str = "it", done: int = 0):
-        self.label, self.total, self.unit, self.done = label, total, unit, done
+    def __init__(
+        self, label: str, total: int | None = None, unit: str = "it", log_each: bool = False
+    ):
+        self.label, self.total, self.unit, self.done = label, total, unit, 0
+        self._pause = -1 if log_each else _LOG_EVERY_SECONDS
         self._logged_at = time.monotonic()
         self._bar: Any = None
         if _enabled and sys.stderr.isatty():
             from tqdm import tqdm
 
             self._bar = tqdm(
-                desc=label, total=total, unit=unit, unit_scale=unit == "B", initial=done,
+                desc=label, total=total, unit=unit, unit_scale=unit == "B",
                 leave=False, delay=0.5,
             )  # fmt: skip
 
@@ -37,7 +40,7 @@ class Progress:
             self._bar.total = self.total
             self._bar.set_postfix_str(note, refresh=False)
             self._bar.update(count)
-        elif _enabled and time.monotonic() - self._logged_at > _LOG_EVERY_SECONDS:
+        elif _enabled and time.monotonic() - self._logged_at > self._pause:
             self._logged_at = time.monotonic()
             of_total = f"/{self.total}" if self.total else ""
             print(f"{self.label}: {self.done}{of_total} {self.unit} {note}", file=sys.stderr)

@@ -98,4 +98,12 @@ def text_columns(
         )
     if len(candidates) > count:
         raise _ambiguous(names, count, "can't tell which columns hold the texts")
+    if count == 2 and _contradicts_names([key(names[i]) for i in candidates]):
+        raise _ambiguous(names, count, "the header names one text and not the other")
     return candidates
+
+
+def _contradicts_names(keys: Sequence[str]) -> bool:
+    """As when `sentence1` is missing, and the column after `sentence2` would be taken for B."""
+    numbered = any(pattern.fullmatch(name) for pattern in _NUMBERED for name in keys)
+    return numbered or bool(_BY_ROLE[1].fullmatch(keys[0]) or _BY_ROLE[0].fullmatch(keys[1]))

@@ -11,7 +11,7 @@ from vrnn_jax.arrays.forest import Forest
 from vrnn_jax.nn.cells import Cell
 from vrnn_jax.nn.layers import Params, matmul, rows
 
-_UNROLLED_LEVELS = 12  # Short scans are unrolled, which spares XLA a loop's copies.
+_UNROLLED_LEVELS = 12  # Short, wide chains are unrolled, which spares XLA a loop's copies.
 
 
 def fold(cell: Cell, params: Params, Ux: Array, forest: Forest, word_Ux: Array) -> Array:
@@ -95,7 +95,7 @@ def _climb(
         return inboxes.at[targets].add(message, mode="promise_in_bounds"), h
 
     inputs = (jnp.arange(levels) * width, Ux, parent_Ux, parents)
-    inboxes, h = lax.scan(level, inboxes, inputs, unroll=_unroll(Ux))
+    inboxes, h = lax.scan(level, inboxes, inputs)
     return h, (params, inputs, inboxes)
 
 
@@ -114,9 +114,7 @@ def _descend(cell: Cell, saved: Any, d_h: Array) -> tuple[Any, ...]:
 
     start = jax.tree.map(jnp.zeros_like, (params, inboxes))
     scanned = (inputs, inboxes[:-1].reshape(*d_h.shape[:2], -1), d_h)
-    (d_params, d_inboxes), d_inputs = lax.scan(
-        level, start, scanned, reverse=True, unroll=_unroll(d_h)
-    )
+    (d_params, d_inboxes), d_inputs = lax.scan(level, start, scanned, reverse=True)
     return d_params, *d_inputs, d_inboxes, None
 
 

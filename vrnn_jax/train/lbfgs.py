@@ -1,6 +1,5 @@
 """Full-batch L-BFGS for an ensemble, in compiled blocks of iterations. Only this file uses jaxopt."""
 
-import logging
 import warnings
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -22,8 +21,6 @@ with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
 
 BLOCK = 10
 _CONVERGED = 1e-3  # Below this gradient norm, float32 can't show a line search any descent.
-
-log = logging.getLogger(__name__)
 
 
 class Step(NamedTuple):
@@ -104,7 +101,9 @@ def minimise(
     start, block = compiled(objective, mesh)
     data = (runtime.put(table, mesh), runtime.put(slices, mesh, runtime.DATA), np.float32(l2))
     losses, path = [], []
-    with Progress("L-BFGS", iterations, "iterations") as progress:
+    with Progress(
+        "L-BFGS", iterations, "iterations", log_each=iterations <= 5 * BLOCK and not keep_path
+    ) as progress:
         state = start(runtime.put(np.array(seeds, np.uint32), mesh, runtime.SEEDS), *data)
         for done in range(0, iterations, BLOCK):
             count = min(BLOCK, iterations - done)
@@ -114,7 +113,6 @@ def minimise(
             losses.append(steps.loss)
             path += [steps.theta] * keep_path
             progress.update(count, f"loss {steps.loss[:, -1].mean():.4f}")
-            log.debug("iteration %d: loss %.4f", done + count, steps.loss[:, -1].mean())
     return Solution(
         steps.theta[:, -1], np.concatenate(losses, 1), np.concatenate(path, 1) if path else None
     )
