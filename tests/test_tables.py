@@ -126,11 +126,12 @@ def test_one_column_against_a_reference(tmp_path, data):
         (CSV, {"columns": ["sentence1", "third"]}, "no column 'third'"),
         ("just one text\nand another\n", {}, "--reference"),
         ("", {}, "empty"),
+        ("id,sentence2,note\n1,A dog,mine\n", {}, "one text and not the other"),
         ("a,b\n", {}, "no rows"),
         (b"PK\x03\x04 broken", {}, "xlsx"),
         (b"\xd0\xcf\x11\xe0 old Excel", {}, "save it as"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_what_is_ambiguous_or_unreadable_is_named(tmp_path, data, options, message):
     with pytest.raises(InputError, match=f"pairs.csv: .*{message}"):
@@ -140,7 +141,7 @@ def test_what_is_ambiguous_or_unreadable_is_named(tmp_path, data, options, messa
 def test_the_tasks_sentence_files(tmp_path):
     for name, text in (
         ("a", "[ A dog ] [ runs ]\n[ Hi ]\n"),
-        ("b", "A cat\nHello\n"),
+        ("b", "A cat\nHello\n\n"),
         ("short", "A cat\n"),
     ):
         (tmp_path / name).write_text(text)

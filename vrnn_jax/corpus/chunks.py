@@ -37,6 +37,8 @@ def format_chunks(sentence: Sentence) -> str:
 def read_sentences(path: PathLike) -> list[Sentence]:
     """A file's sentences. They have chunks if most of its lines start with a bracket."""
     lines = [line.strip() for line in read_lines(path)]
+    while lines and not lines[-1]:
+        lines.pop()
     if 2 * sum(line.startswith("[") and "]" in line for line in lines) > sum(map(bool, lines)):
         return [parse_chunks(line) for line in lines]
     return [Sentence(tuple(line.split())) for line in lines]

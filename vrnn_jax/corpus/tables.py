@@ -62,7 +62,7 @@ def _read(stream: Any, suffix: str, options: Options) -> Table:
         return _from_records(read_workbook(stream, options.sheet, options.is_header), options)
     encoding = declared_encoding(head)
     if head.startswith((b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"%PDF")) or (
-        b"\0" in head and not encoding
+        head.count(0) > 2 + len(head) // 100 and not encoding
     ):
         raise InputError("it is not CSV, TSV, xlsx or JSON Lines; save it as one of those")
     errors = "replace" if encoding not in (None, "utf-8-sig") else OR_WINDOWS
@@ -204,9 +204,6 @@ def _from_json(lines: Iterable[str], options: Options) -> Table:
 def open_sentence_files(first: str, second: str) -> Table:
     """The task's own files: tokenised, one sentence a line, with or without chunk brackets."""
     a, b = read_sentences(first), read_sentences(second)
-    for longer, shorter in ((a, b), (b, a)):
-        while len(longer) > len(shorter) and not longer[-1].tokens:
-            longer.pop()
     if len(a) != len(b) or not a:
         raise InputError(
             f"{first} has {len(a)} lines and {second} has {len(b)}; they need the same number, 1 or more"
