@@ -36,7 +36,7 @@ def _cell(value: dict[str, Any]) -> str:
     return (
         f"**{text}**"
         if value.get("best")
-        else text + r"\*" * (value.get("p_value", 0) >= SIGNIFICANCE)
+        else text + r"\*" * bool(value.get("p_value", 0) >= SIGNIFICANCE)
     )
 
 
