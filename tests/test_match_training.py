@@ -11,10 +11,12 @@ from hypothesis import strategies as st
 import vrnn_jax
 from vrnn_jax import Config
 from vrnn_jax.corpus import datasets
+from vrnn_jax.corpus.chunks import parse_chunks
 from vrnn_jax.corpus.splits import PairIndex
 from vrnn_jax.corpus.stress import checks, generate, vocabulary
 from vrnn_jax.corpus.wa import read_wa
-from vrnn_jax.decode.grid import Grid, empty_grid, gold_grid
+from vrnn_jax.decode.figures import respect_figures
+from vrnn_jax.decode.grid import Grid, empty_grid, gold_grid, identity_grid
 from vrnn_jax.decode.links import Decoding, assign, decode, with_unaligned
 from vrnn_jax.errors import ConfigError, TrainingError
 from vrnn_jax.experiment.match_data import gather
@@ -163,3 +165,16 @@ def test_generated_pairs_are_labelled_consistently():
                 for side, tokens in ((pair.a, link.a), (pair.b, link.b))
             )
             assert (link.type == "EQUI") == (link.score == 5) and (a != b or link.type == "EQUI")
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "expected"),
+    [
+        ("in 31 days", "in 13 days", "SIMI"),
+        ("1,200.50", "1200.5", "EQUI"),
+        ("in 3 days", "in three days", "EQUI"),
+    ],
+)
+def test_different_figures_are_not_equivalent(a, b, expected):
+    grid = respect_figures(identity_grid(1), *(parse_chunks(f"[ {text} ]") for text in (a, b)))
+    assert [group.type for group in decode(grid, Decoding())] == [expected]

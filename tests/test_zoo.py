@@ -122,12 +122,14 @@ def test_match_contract(spec, pairs, vectors, encoder, tmp_path):
     sides = [(pairs[0].a, pairs[0].b), (pairs[0].b, pairs[0].a)]
     batch = batcher.batch(sides, 3, SHAPES[1])  # An empty row, and a larger shape than it needs.
 
-    def loss(p, weights):
-        out = probabilities(model.apply(p, weights, batch, SHAPES[1].chunks))
+    def loss(p, weights, inputs):
+        out = probabilities(model.apply(p, weights, inputs, SHAPES[1].chunks))
         return sum((x**2).sum() for x in out), out
 
-    members = jax.tree.map(lambda x: x[None], params)
-    gradient, out = jax.jit(jax.vmap(jax.grad(loss, has_aux=True), (0, None)))(members, frozen)
+    members = jax.tree.map(lambda x: np.stack([x, x]), params)
+    gradient, out = jax.jit(jax.vmap(jax.grad(loss, has_aux=True), (0, None, None)))(
+        members, frozen, batch
+    )
     links, labels, _, similarity = (np.asarray(x[0]) for x in out)
     assert all_finite(gradient) and labels.shape == (3, 9, 9, 6, 5)
     np.testing.assert_allclose(links[0], links[1].T, atol=1e-5)

@@ -12,6 +12,7 @@ from vrnn_jax import runtime
 from vrnn_jax.arrays.batching import group_by_shape
 from vrnn_jax.arrays.grids import SHAPES, GridBatch, GridBatcher, Shape
 from vrnn_jax.decode import passages
+from vrnn_jax.decode.figures import respect_figures
 from vrnn_jax.decode.grid import Grid, average, identity_grid
 from vrnn_jax.decode.links import Decoding, Group, decode, has_words, label, with_unaligned
 from vrnn_jax.decode.passages import Passage
@@ -153,7 +154,7 @@ class Aligner:
         known = dict(zip(unequal, self.raw_grids(unequal), strict=True))
 
         def part(a: Sentence, b: Sentence) -> Grid:
-            grid = identity_grid(len(a.chunks)) if a == b else known[a, b]
+            grid = identity_grid(len(a.chunks)) if a == b else respect_figures(known[a, b], a, b)
             return grid._replace(links=grid.links * np.outer(has_words(a), has_words(b)))
 
         return [
