@@ -87,7 +87,7 @@ def _train(
             if start.members
             else jax.jit(model.init)(jax.random.key(plan.seed))
         )
-        origin = [zlib.crc32(np.ascontiguousarray(leaf)) for leaf in jax.tree.leaves(params)]
+        origin = [zlib.crc32(np.asarray(leaf).tobytes()) for leaf in jax.tree.leaves(params)]
         identity = fingerprint(
             start.spec, start.vectors.settings, origin, curriculum.identity, plan
         )
