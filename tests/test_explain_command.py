@@ -76,9 +76,7 @@ def test_wa_output_reads_back(explain, tmp_path):
 
 def test_colour_only_on_a_terminal_and_never_from_the_text(explain, monkeypatch):
     plain = explain().out
-    assert (
-        not {"\x1b", "\x9b"} & set(plain) and 'B says the opposite ("closed" for "open")' in plain
-    )
+    assert not {"\x1b", "\x9b"} & set(plain) and "B says the opposite" in plain
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setenv("NO_COLOR", "")

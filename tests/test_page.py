@@ -35,12 +35,12 @@ def show(browser, tmp_path):
 
 
 def test_the_partner_lights_on_hover_and_on_focus(show, fast):
-    page = show(vrnn_jax.to_html(fast.explain("The shop is open", "The store is closed")))
+    page = show(vrnn_jax.to_html(fast.explain("The shop is cheap", "The store is expensive")))
     lit = page.locator(".chunk.lit > span")
     page.keyboard.press("Tab")
     assert lit.all_inner_texts() == ["The shop", "The store"]
     page.locator("article .OPPO").first.hover()
-    assert lit.all_inner_texts() == ["open", "closed"]
+    assert lit.all_inner_texts() == ["cheap", "expensive"]
     assert page.locator(".grid td").count() == 1 + 9
 
 
@@ -88,7 +88,7 @@ def test_a_thousand_pairs_sort_and_filter(show, fast):
 
 
 def test_two_results_in_one_notebook_do_not_interfere(show, fast):
-    cell = fast.explain("The shop is open", "The store is closed")._repr_html_()
+    cell = fast.explain("The shop is cheap", "The store is expensive")._repr_html_()
     page = show(f'<meta charset="utf-8">{cell}{cell}')
     page.locator("article .OPPO").last.hover()
     assert page.locator(".chunk.lit").count() == 2

@@ -105,10 +105,16 @@ def _find_header(sample: list[Record], options: Options) -> tuple[int, bool]:
     if options.header != "auto":
         return first, options.header == "yes"
     top, *rest = ([len(cell.split()) for cell in record.cells] for record in sample[first:])
-    labels = max(top) <= 2 and not any(
-        c.strip().endswith((".", "!", "?")) or c.strip().isdecimal() for c in sample[first].cells
+    # Taking data for a header would lose a row, so only single words across columns pass.
+    labels = (
+        len(top) > 1
+        and max(top) == 1
+        and not any(
+            c.strip().endswith((".", "!", "?")) or c.strip().isdecimal()
+            for c in sample[first].cells
+        )
     )
-    is_header = labels and bool(rest) and median(map(max, rest)) > max(max(top), 2)
+    is_header = labels and bool(rest) and median(map(max, rest)) > 2
     if is_header:
         log.warning("took line %d for a header; if it is data, add --header=no", sample[first].line)
     return first, is_header
