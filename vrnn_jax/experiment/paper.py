@@ -22,8 +22,9 @@ from vrnn_jax.train import lbfgs
 from vrnn_jax.train.objective import Slices, paper_objective, score_targets
 from vrnn_jax.types import ALL_TYPES, Pair
 
-_L2_GRID = (0.001, 0.003, 0.01, 0.03)
-_ITERATION_GRID = (6, 8, 10, 12, 15, 20, 25, 30, 40, 50)
+# What --tune tries. Finding links has many more examples, and bears longer and looser fitting.
+_SHORT_SEARCH = ((0.003, 0.01, 0.03), (6, 8, 10, 12, 15, 20, 25, 30))
+_LONG_SEARCH = ((0.001, 0.003, 0.01), (10, 15, 20, 25, 30, 40, 50))
 _THRESHOLDS = (0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5)
 
 
@@ -118,10 +119,11 @@ class Trainer:
     def search(self) -> list[dict[str, Any]]:
         """The members' mean development log-loss for each L2 weight and iteration count."""
         found = []
-        for l2 in _L2_GRID:
-            path = self.solve(~self.in_dev, l2, _ITERATION_GRID[-1], keep_path=True).path
+        weights, counts = _LONG_SEARCH if self._untrained.task == "predicted" else _SHORT_SEARCH
+        for l2 in weights:
+            path = self.solve(~self.in_dev, l2, counts[-1], keep_path=True).path
             assert path is not None
-            stops = path[:, np.subtract(_ITERATION_GRID, 1)]
+            stops = path[:, np.subtract(counts, 1)]
             losses = (
                 self.dev_log_losses(self.model(np.concatenate(stops)))
                 .reshape(stops.shape[:2])
@@ -129,7 +131,7 @@ class Trainer:
             )
             found += [
                 {"l2": l2, "maxiter": n, "dev_log_loss": x}
-                for n, x in zip(_ITERATION_GRID, losses.tolist(), strict=True)
+                for n, x in zip(counts, losses.tolist(), strict=True)
             ]
         return found
 

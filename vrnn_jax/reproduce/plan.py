@@ -50,7 +50,10 @@ class Job(NamedTuple):
         return "-".join([self.dataset, self.arch, str(self.emb), *changed])
 
     def settings(self) -> dict[str, Any]:
-        return self._asdict() | ({"maxiter": FIGURE_ITERATIONS} if self.curve else {"tune": True})
+        """The paper's own protocol is tuned run by run. The others take the task's defaults."""
+        if self.curve:
+            return self._asdict() | {"maxiter": FIGURE_ITERATIONS}
+        return self._asdict() | {"tune": self.alignment == "gold" and self.dataset not in STS_SETS}
 
 
 def table_jobs(table: str, alignment: str = "gold") -> list[Job]:

@@ -20,8 +20,9 @@ _PROTOCOLS = {
 _METHOD = """\
 Each of our cells is the mean ± standard deviation of {seeds} seeds on the test set. The best of a
 column is in bold. A star marks a difference from the best that is not significant at {level}
-(approximate randomisation over sentence pairs, on statistics averaged over the seeds). Each run's
-L2 weight and iteration count were chosen by development log-loss. Columns headed "paper" hold
+(approximate randomisation over sentence pairs, on statistics averaged over the seeds). L2 weights
+and iteration counts were chosen by development log-loss: run by run under gold alignment, and
+once for the task otherwise. Columns headed "paper" hold
 the published values, with the paper's own stars. The paper does not name its protocol; we infer
 gold alignment and the lenient rule. Trees come from this package's parser. The `.wa` files behind
 every figure are in `runs/`."""
