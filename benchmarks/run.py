@@ -23,7 +23,7 @@ _ONLY = flags.DEFINE_list("only", None, "Run just these groups.")
 _STREAM = flags.DEFINE_integer(
     "stream", 10_000, "Pairs in the smaller of explain's two growth runs."
 )
-_LONG_TRAINING = 200
+_LONG_TRAINING = 100
 
 Figures = dict[str, Any]
 
