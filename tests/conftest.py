@@ -8,6 +8,7 @@ import pytest
 from hypothesis import settings
 
 import vrnn_jax
+from vrnn_jax import runtime
 from vrnn_jax.cli.main import main
 from vrnn_jax.corpus.datasets import read_split
 from vrnn_jax.text.encoder_files import open_encoder
@@ -25,6 +26,11 @@ def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("VRNN_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture(autouse=True)
+def room_to_compile():
+    runtime.release_programs_if_crowded()
 
 
 @pytest.fixture(scope="session")

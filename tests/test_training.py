@@ -276,3 +276,13 @@ def test_stored_models_of_every_format_version_still_give_their_answers():
             vrnn_jax.load(folder).predict_wa(folder.parent / "pairs.wa")
             == (folder / "expected.wa").read_text()
         )
+
+
+def test_compiled_programs_can_be_released(ensemble):
+    maps = Path("/proc/self/maps")
+    if not maps.exists() or jax.default_backend() != "cpu":
+        pytest.skip("only CPU programs on Linux hold mappings")
+    ensemble.model.predict_wa(SAMPLE["test"])
+    before = len(maps.read_bytes().splitlines())
+    runtime.release_programs_if_crowded(most_mappings=0)
+    assert len(maps.read_bytes().splitlines()) < before

@@ -1,10 +1,12 @@
 """Devices, processes and the compile cache."""
 
+import gc
 import logging
 import math
 import os
 from collections.abc import Callable
 from functools import wraps
+from pathlib import Path
 from typing import Any
 
 import jax
@@ -18,6 +20,7 @@ from vrnn_jax.files import cache_dir
 SEEDS, DATA = "seeds", "data"
 _PLATFORMS = {"cpu": "cpu", "gpu": "cuda", "tpu": "tpu"}
 _HEARTBEAT_SECONDS = 20
+_MOST_MAPPINGS = 25_000
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +36,14 @@ def use_compile_cache() -> None:
         return
     jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
     compilation_cache.reset_cache()  # JAX decides at its first compile, which may have passed.
+
+
+def release_programs_if_crowded(most_mappings: int = _MOST_MAPPINGS) -> None:
+    """Each compiled CPU kernel holds memory mappings, and XLA crashes at Linux's limit of 65,530."""
+    maps = Path("/proc/self/maps")
+    if maps.exists() and maps.read_bytes().count(b"\n") > most_mappings:
+        jax.clear_caches()
+        gc.collect()
 
 
 def join_processes(coordinator: str, count: int | None, index: int | None) -> None:

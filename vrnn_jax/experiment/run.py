@@ -56,6 +56,7 @@ class Run:
 def run_experiment(config: Config) -> Run:
     """Trains, scores and writes the run's folder, which appears only when it is complete."""
     runtime.require_device(config.device)
+    runtime.release_programs_if_crowded()
     out = Path(
         config.out or f"runs/{config.arch}-{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:4]}"
     ).expanduser()
