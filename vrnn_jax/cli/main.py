@@ -1,5 +1,6 @@
 """Picks the command, and turns errors into short messages."""
 
+import gc
 import importlib
 import io
 import logging
@@ -99,6 +100,7 @@ def _lost_a_process(error: Exception) -> bool:
 def run() -> None:
     """The entry point of the installed command."""
     keep_freed_memory()
+    gc.set_threshold(100_000)  # Importing JAX makes many objects and no garbage.
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that partial files are removed.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
@@ -109,4 +111,5 @@ def run() -> None:
         and sys.modules["jax"].distributed.is_initialized()
     ):
         os._exit(status)  # The others must see this one go, not wait for it at a barrier.
+    gc.freeze()  # Spares the exit a last walk over every object.
     sys.exit(status)
