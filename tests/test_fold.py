@@ -4,7 +4,7 @@ import pytest
 from jax.test_util import check_grads
 from scipy.special import expit
 
-from vrnn_jax.arrays.forest import Item, cut_tree, pack, pad
+from vrnn_jax.arrays.forest import Item, Room, cut_tree, pack, pad, room
 from vrnn_jax.models.zoo import recurrent_encoder
 
 EMB, HIDDEN = 4, 3
@@ -71,9 +71,7 @@ def build(cell, arch="h2_tree"):
     rng = np.random.default_rng(1)
     shapes = jax.eval_shape(encoder.init, jax.random.key(0))
     params = jax.tree.map(lambda leaf: rng.normal(0, 0.6, leaf.shape).astype(np.float32), shapes)
-    return params, jax.jit(
-        lambda p, forest: encoder.apply(p, TABLE, forest).reshape(-1, HIDDEN)[forest.roots]
-    )
+    return params, jax.jit(lambda p, forest: encoder.apply(p, TABLE, forest).roots)
 
 
 @every_cell
@@ -87,6 +85,20 @@ def test_equals_plain_recursion_on_random_forests(cell, arch, trees):
         np.testing.assert_allclose(
             roots(params, pack(items)), [recursive(cell, params, x) for x in items], atol=1e-5
         )
+
+
+@pytest.mark.parametrize("trees", [False, True])
+@pytest.mark.parametrize(
+    "phrases",
+    [[(1,), (2,)], [(0, 2), (3,)], [(0, 1, 2, 3), (0, 1, 4), (0, 1, 2), (0, 5), (0,), (6, 1, 2)]],
+    ids=["roots alone", "no inner node", "shared starts"],
+)
+def test_shared_and_missing_parts(phrases, trees):
+    params, roots = build("lstm")  # Its gates read the parent, so a shared node's messages differ.
+    items = [as_chain(Item(words)) if trees else Item(words) for words in phrases]
+    np.testing.assert_allclose(
+        roots(params, pack(items)), [recursive("lstm", params, x) for x in items], atol=1e-5
+    )
 
 
 @every_cell
@@ -126,7 +138,7 @@ def test_the_order_of_children_does_not_matter(cell):
 def test_padding_changes_neither_values_nor_gradients(trees):
     params, roots = build("lstm")
     forest = pack(random_items(4, trees))
-    padded = pad(forest, forest.words.shape[0] + 2, forest.words.shape[1] + 5, 30, leaves=200)
+    padded = pad(forest, Room(*(size + 3 for size in room(forest))))
     plain, wide = (
         jax.value_and_grad(lambda p, f=f: (roots(p, f)[:25] ** 2).sum())(params)
         for f in (forest, padded)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from vrnn_jax.arrays.forest import Forest, Item, cut_tree, pack, pad_alike, round_up
+from vrnn_jax.arrays.forest import Forest, Item, cut_tree, pack, pad_alike, padded, round_up
 from vrnn_jax.types import Sentence
 
 SLICE_WORDS = 32_768
@@ -57,10 +57,10 @@ def slice_comparisons(
     rows: dict[str, int] = {}
     parts = [comparisons[i * places : (i + 1) * places] or comparisons[:1] for i in range(n_slices)]
     a, b = (
-        _stack([_side([pair[side] for pair in part], rows, trees) for part in parts], places)
+        _pad_alike([_side([pair[side] for pair in part], rows, trees) for part in parts], places)
         for side in (0, 1)
     )
-    return Sliced(list(rows), Comparisons(a, b), len(comparisons))
+    return Sliced(list(rows), Comparisons(_stack(a), _stack(b)), len(comparisons))
 
 
 def _side(phrases: Sequence[Phrase], rows: dict[str, int], trees: bool) -> Side:
@@ -75,14 +75,16 @@ def _side(phrases: Sequence[Phrase], rows: dict[str, int], trees: bool) -> Side:
     return Side(np.array(list(vocabulary), np.int32), pack(list(items)), np.array(chosen, np.int32))
 
 
-def _stack(sides: Sequence[Side], places: int) -> Side:
-    def padded(arrays: list[np.ndarray], size: int) -> np.ndarray:
-        return np.stack([np.pad(array, (0, size - len(array))) for array in arrays])
+def _pad_alike(sides: Sequence[Side], places: int) -> list[Side]:
+    words = max(len(side.vocabulary) for side in sides)
+    return [
+        Side(padded(side.vocabulary, words), forest, padded(side.items, places))
+        for side, forest in zip(sides, pad_alike([side.forest for side in sides]), strict=True)
+    ]
 
-    fields = zip(*pad_alike([side.forest for side in sides]), strict=True)
-    vocabularies = [side.vocabulary for side in sides]
-    return Side(
-        padded(vocabularies, max(map(len, vocabularies))),
-        Forest(*(None if field[0] is None else np.stack(field) for field in fields)),
-        padded([side.items for side in sides], places),
-    )
+
+def _stack(parts: Sequence[Any]) -> Any:
+    """Stacks the arrays inside named tuples."""
+    if isinstance(parts[0], tuple):
+        return type(parts[0])(*map(_stack, zip(*parts, strict=True)))
+    return None if parts[0] is None else np.stack(parts)

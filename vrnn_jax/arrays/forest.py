@@ -1,29 +1,48 @@
-"""Flattens chains and trees into padded arrays of [level, lane] slots.
+"""Flattens chains and trees into padded arrays.
 
-A node's children are always in earlier levels. Levels have one width and are packed, so a deep
-tree does not multiply the padding of the shallow ones. Slots are numbered level * width + lane.
+Inner nodes get [level, lane] slots, with a node's children always in earlier levels. Levels have
+one width and are packed, so a deep tree does not multiply the padding of the shallow ones. Slots
+are numbered level * width + lane. The roots' come next, and last is a spare one for padding.
 """
 
 import heapq
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from vrnn_jax.types import ROOT
 
+NO_WORD = -1
 
-class Forest(NamedTuple):
-    """Trees have `parents`. Chains have `continues` instead, and the fold takes its fast path."""
 
-    words: Any  # [level, lane] row of each node in the table of word vectors.
-    roots: Any  # [item] slot of each tree's root.
-    parents: Any = None  # [level, lane] slot of the parent; roots and padding use the spare slot.
-    continues: Any = None  # [level, lane] whether the node follows the one above it in its lane.
-    # Most of a tree's nodes are leaves, whose state depends on their word alone. They need no slot.
-    leaf_words: Any = None  # [leaf]
-    leaf_parents: Any = None  # [leaf] slots.
+class Nodes(NamedTuple):
+    """A value for each node. Most nodes of a phrase are leaves or roots, and need no level."""
+
+    inner: Any  # [level, lane, ...]
+    roots: Any = None  # [item, ...]
+    leaves: Any = None  # [distinct leaf, ...], since a leaf's state depends on its word alone.
+
+
+class Chains(NamedTuple):
+    """Chains lie end to end in lanes, and those that start alike share their start."""
+
+    words: Nodes  # Rows of the table of word vectors.
+    continues: Any  # [level, lane] whether the node follows the one above it.
+    before_roots: Any = None  # [item] slot of the last word but one, or NO_WORD.
+
+
+class Trees(NamedTuple):
+    words: Nodes
+    parents: Any  # [level, lane] slots.
+    leaves: Any = None  # [leaf] which distinct leaf it is,
+    leaf_parents: Any = None  # and its parent's slot.
+
+
+Forest = Chains | Trees
 
 
 class Item(NamedTuple):
@@ -73,44 +92,52 @@ def pack(items: Sequence[Item]) -> Forest:
     return _pack_trees(items)
 
 
-def _pack_chains(items: Sequence[Item]) -> Forest:
-    lengths = [len(item.words) for item in items]
-    width = round_up(-(-sum(lengths) // max(lengths)), 8)
+def _pack_chains(items: Sequence[Item]) -> Chains:
+    # In sorted order, a start that another one extends is followed by such a one.
+    starts = sorted({item.words[:-1] for item in items} | {()})
+    chains = [x for x, after in pairwise(starts) if after[: len(x)] != x] + [starts[-1] or (0,)]
+    width = round_up(-(-sum(map(len, chains)) // max(map(len, chains))), 8)
     lanes, places = [(0, lane) for lane in range(width)], {}
-    for i in sorted(range(len(items)), key=lambda i: -lengths[i]):
-        places[i] = level, lane = lanes[0]
-        heapq.heapreplace(lanes, (level + lengths[i], lane))
+    for chain in sorted(chains, key=len, reverse=True):
+        places[chain] = level, lane = lanes[0]
+        heapq.heapreplace(lanes, (level + len(chain), lane))
     shape = (max(lanes)[0], width)
     words, continues = np.zeros(shape, np.int32), np.zeros(shape, bool)
-    roots = np.zeros(len(items), np.int32)
-    for i, (level, lane) in places.items():
-        words[level : level + lengths[i], lane] = items[i].words
-        continues[level + 1 : level + lengths[i], lane] = True
-        roots[i] = (level + lengths[i] - 1) * width + lane
-    return Forest(words, roots, continues=continues)
+    for chain, (level, lane) in places.items():
+        words[level : level + len(chain), lane] = chain
+        continues[level + 1 : level + len(chain), lane] = True
+
+    def last_slot(start: tuple[int, ...]) -> int:
+        level, lane = places[chains[bisect_left(chains, start)]]
+        return (level + len(start) - 1) * width + lane if start else NO_WORD
+
+    roots, before = np.array([(x.words[-1], last_slot(x.words[:-1])) for x in items], np.int32).T
+    return Chains(Nodes(words, roots), continues, before)
 
 
-def _pack_trees(items: Sequence[Item]) -> Forest:
+def _pack_trees(items: Sequence[Item]) -> Trees:
     nodes: list[tuple[int, int, int]] = []
     for item in items:
         own = item.parents or (*range(1, len(item.words)), ROOT)
         numbered = [ROOT if parent == ROOT else parent + len(nodes) for parent in own]
         nodes += zip(item.words, numbered, depths(own), strict=True)
     words, parents, depth = np.array(nodes, np.int32).T
-    is_root = parents == ROOT
-    inner = is_root | np.isin(np.arange(len(nodes)), parents)
-    width = _cheapest_width(np.bincount(depth[inner]))
-    slots = _schedule(np.flatnonzero(inner).tolist(), parents.tolist(), depth.tolist(), width)
-    spare = round_up(int(slots.max()) + 1, width)
-    packed_words, packed_parents = np.zeros(spare, np.int32), np.full(spare, spare, np.int32)
-    packed_words[slots[inner]] = words[inner]
-    packed_parents[slots[inner]] = np.where(is_root, spare, slots[parents])[inner]
-    return Forest(
-        packed_words.reshape(-1, width),
-        slots[is_root],
+    root = parents == ROOT
+    inner = ~root & np.isin(np.arange(len(nodes)), parents)
+    leaf = ~root & ~inner
+    width = _cheapest_width(np.bincount(depth[inner] - 1, minlength=1))
+    inner_parents = np.where(depth > 1, parents, ROOT).tolist()
+    slots = _schedule(np.flatnonzero(inner).tolist(), inner_parents, depth.tolist(), width)
+    size = round_up(int(slots.max()) + 1, width)
+    slots[root], spare = size + np.arange(len(items)), size + len(items)
+    inner_words, packed_parents = np.zeros(size, np.int32), np.full(size, spare, np.int32)
+    inner_words[slots[inner]], packed_parents[slots[inner]] = words[inner], slots[parents[inner]]
+    leaf_words, leaves = np.unique(words[leaf], return_inverse=True)
+    return Trees(
+        Nodes(inner_words.reshape(-1, width), words[root], leaf_words),
         packed_parents.reshape(-1, width),
-        leaf_words=words[~inner],
-        leaf_parents=slots[parents[~inner]],
+        leaves.astype(np.int32),
+        slots[parents[leaf]],
     )
 
 
@@ -140,31 +167,49 @@ def _schedule(nodes: list[int], parents: list[int], depth: list[int], width: int
     return slots
 
 
-def pad(forest: Forest, levels: int, width: int, items: int, leaves: int = 0) -> Forest:
+class Room(NamedTuple):
+    """The sizes of a forest's arrays."""
+
+    levels: int
+    width: int
+    roots: int
+    distinct_leaves: int = 0
+    leaves: int = 0
+
+
+def room(forest: Forest) -> Room:
+    inner, roots, leaves = forest.words
+    of_leaves = (len(leaves), len(forest.leaves)) if isinstance(forest, Trees) else (0, 0)
+    return Room(*inner.shape, len(roots), *of_leaves)
+
+
+def padded(array: np.ndarray, *shape: int, fill: int = 0) -> np.ndarray:
+    larger = np.full(shape, fill, array.dtype)
+    larger[tuple(map(slice, array.shape))] = array
+    return larger
+
+
+def pad(forest: Forest, new: Room) -> Forest:
     """The same forest in larger arrays."""
-    old_levels, old_width = forest.words.shape
-    margins = ((0, levels - old_levels), (0, width - old_width))
-
-    def move(slots: np.ndarray) -> np.ndarray:
-        moved = slots // old_width * width + slots % old_width
-        return np.where(slots == old_levels * old_width, levels * width, moved).astype(np.int32)
-
-    words = np.pad(forest.words, margins)
-    roots = np.pad(move(forest.roots), (0, items - len(forest.roots)))
-    if forest.parents is None:
-        return Forest(words, roots, continues=np.pad(forest.continues, margins))
-    spare, more = levels * width, (0, max(0, leaves - len(forest.leaf_words)))
-    return Forest(
-        words,
-        roots,
-        np.pad(move(forest.parents), margins, constant_values=spare),
-        leaf_words=np.pad(forest.leaf_words, more),
-        leaf_parents=np.pad(move(forest.leaf_parents), more, constant_values=spare),
+    old, grid = room(forest), (new.levels, new.width)
+    first_root = new.levels * new.width
+    spare = first_root + new.roots
+    inner = np.arange(first_root).reshape(grid)[: old.levels, : old.width]
+    moved = np.r_[inner.ravel(), first_root + np.arange(old.roots), spare].astype(np.int32)
+    words = Nodes(padded(forest.words.inner, *grid), padded(forest.words.roots, new.roots))
+    if isinstance(forest, Chains):
+        before = np.where(forest.before_roots == NO_WORD, NO_WORD, moved[forest.before_roots])
+        return Chains(
+            words, padded(forest.continues, *grid), padded(before, new.roots, fill=NO_WORD)
+        )
+    return Trees(
+        words._replace(leaves=padded(forest.words.leaves, new.distinct_leaves)),
+        padded(moved[forest.parents], *grid, fill=spare),
+        padded(forest.leaves, new.leaves),
+        padded(moved[forest.leaf_parents], new.leaves, fill=spare),
     )
 
 
 def pad_alike(forests: Sequence[Forest]) -> list[Forest]:
-    levels, width = np.max([forest.words.shape for forest in forests], 0).tolist()
-    items = max(len(forest.roots) for forest in forests)
-    leaves = max(0 if f.leaf_words is None else len(f.leaf_words) for f in forests)
-    return [pad(forest, levels, width, items, leaves) for forest in forests]
+    largest = Room(*np.max([room(forest) for forest in forests], 0).tolist())
+    return [pad(forest, largest) for forest in forests]

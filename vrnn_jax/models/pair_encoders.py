@@ -7,7 +7,7 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from vrnn_jax.arrays.forest import Forest
+from vrnn_jax.arrays.forest import Chains, Nodes, Trees
 from vrnn_jax.arrays.grids import PADDING, GridBatch
 from vrnn_jax.models.zoo import Model, recurrent_encoder
 from vrnn_jax.nn import transformer
@@ -93,21 +93,22 @@ def recurrent_pair_encoder(arch: str, cell: str, emb: int, hidden: int) -> Model
         numbers = jnp.arange(2 * rows * words).reshape(-1, words).T  # One lane a sentence.
         real = (batch.chunks != PADDING).reshape(-1, words).T
         after = jnp.roll(real, -1, 0)
-        backward = encoder.apply(
-            params["backward"], table, Forest(numbers[::-1], None, continues=after[::-1])
-        )
+        leftwards = Chains(Nodes(numbers[::-1]), after[::-1])
+        backward = encoder.apply(params["backward"], table, leftwards).inner
         if batch.levels is None:
-            forward = encoder.apply(params["forward"], table, Forest(numbers, None, continues=real))
+            forward = encoder.apply(params["forward"], table, Chains(Nodes(numbers), real)).inner
         else:
-            forest, slots = _sentence_forest(batch, numbers, real)
-            forward = encoder.apply(params["forward"], table, forest).reshape(-1, hidden)[slots]
+            trees, slots = _sentence_trees(batch, numbers, real)
+            forward = encoder.apply(params["forward"], table, trees).inner.reshape(-1, hidden)[
+                slots
+            ]
         states = jnp.concatenate([forward, backward[::-1]], -1)
         return [states.swapaxes(0, 1).reshape(rows, 2, words, -1)]
 
     return Model(init, apply)
 
 
-def _sentence_forest(batch: GridBatch, numbers: Array, real: Array) -> tuple[Forest, Array]:
+def _sentence_trees(batch: GridBatch, numbers: Array, real: Array) -> tuple[Trees, Array]:
     """The trees, and the slot of each [word, sentence]."""
     words, lanes = numbers.shape
     levels, parent_levels = (x.reshape(lanes, words).T for x in (batch.levels, batch.parent_levels))
@@ -119,4 +120,4 @@ def _sentence_forest(batch: GridBatch, numbers: Array, real: Array) -> tuple[For
     def by_slot(values: Array) -> Array:
         return jnp.zeros(words * lanes, jnp.int32).at[slots].set(values).reshape(words, lanes)
 
-    return Forest(by_slot(numbers), None, by_slot(parents)), slots
+    return Trees(Nodes(by_slot(numbers)), by_slot(parents)), slots

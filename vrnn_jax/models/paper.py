@@ -32,9 +32,10 @@ def _head_init(key: Array, hidden: int, classes: int) -> Params:
     }
 
 
-def _head(p: Params, h_a: Array, h_b: Array) -> Array:
-    s1 = jnp.tanh(h_a @ p["S11"] + h_b @ p["S12"])
-    return jax.nn.log_softmax(s1 @ p["S2"])  # log s2
+def _head(p: Params, both_sides: Array) -> Array:
+    """Classes come first until the end, because a CPU is slow on many short rows."""
+    s1 = jnp.tanh(both_sides)  # s1 = tanh(S11 h_a + S12 h_b)
+    return jax.nn.log_softmax(p["S2"].T @ s1, axis=0).T  # log s2
 
 
 @cache
@@ -49,14 +50,17 @@ def paper_model(spec: PaperSpec) -> Model:
         heads = {name: _head_init(keys[name], spec.hidden, n) for name, n in classes.items()}
         return {side: encoder.init(keys[side]) for side in sides} | heads
 
-    def encode(params: Params, table: Array, side: Side) -> Array:
-        states = encoder.apply(params, table[side.vocabulary], side.forest).reshape(-1, spec.hidden)
-        return rows(states, side.forest.roots[side.items])
+    def encode(params: Params, table: Array, side: Side, S1: Array) -> Array:
+        h = encoder.apply(params, rows(table, side.vocabulary), side.forest).roots
+        return rows(h @ S1, side.items)  # Once for each distinct phrase, and for both heads.
 
     def apply(params: Params, table: Array, batch: Comparisons) -> dict[str, Array]:
         chex.assert_shape(table, (None, spec.emb))
         chex.assert_equal_shape([batch.a.items, batch.b.items])
-        h_a, h_b = encode(params["a"], table, batch.a), encode(params[sides[-1]], table, batch.b)
-        return {name: _head(params[name], h_a, h_b) for name in classes}
+        S11, S12 = (jnp.hstack([params[name][S] for name in classes]) for S in ("S11", "S12"))
+        S11_h_a = encode(params["a"], table, batch.a, S11)
+        S12_h_b = encode(params[sides[-1]], table, batch.b, S12)
+        sums = jnp.split((S11_h_a + S12_h_b).T, [N_SCORES])
+        return {name: _head(params[name], x) for name, x in zip(classes, sums, strict=False)}
 
     return Model(init, apply)

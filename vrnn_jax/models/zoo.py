@@ -1,15 +1,16 @@
 """The zoo's index, and the recurrent encoder that all its recurrent entries share."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import jax
 from jax import Array
 
-from vrnn_jax.arrays.forest import Forest
+from vrnn_jax.arrays.forest import Forest, Nodes
 from vrnn_jax.errors import ConfigError
 from vrnn_jax.nn.cells import CELLS, Cell
-from vrnn_jax.nn.fold import as_leaves, fold
+from vrnn_jax.nn.fold import fold
 from vrnn_jax.nn.layers import Params, matmul, rows
 
 
@@ -50,7 +51,7 @@ def needs_trees(arch: str) -> bool:
 
 
 def recurrent_encoder(arch: str, cell_name: str, emb: int, hidden: int) -> Model:
-    """`apply(params, table, forest)` gives the top layer's state at every slot."""
+    """`apply(params, table, forest)` gives the top layer's state at every node."""
     cell, layers = CELLS[cell_name], ARCHITECTURES[arch].layers
 
     def init(key: Array) -> Params:
@@ -59,14 +60,13 @@ def recurrent_encoder(arch: str, cell_name: str, emb: int, hidden: int) -> Model
             f"layer{n + 1}": cell.init(keys[n], hidden if n else emb, hidden) for n in range(layers)
         }
 
-    def apply(params: Params, table: Array, forest: Forest) -> Array:
+    def apply(params: Params, table: Array, forest: Forest) -> Nodes:
         p = params["layer1"]
         word_Ux = table @ p["U"]  # Once for each distinct word.
-        h = fold(cell, p, rows(word_Ux, forest.words), forest, word_Ux)
+        h = fold(cell, p, jax.tree.map(partial(rows, word_Ux), forest.words), forest)
         for n in range(2, layers + 1):  # H_i = tanh(U2 h_i + sum_j W2 H_j)
-            leaves, p = as_leaves(cell, p, word_Ux, word_Ux)[0], params[f"layer{n}"]
-            word_Ux = leaves @ p["U"]
-            h = fold(cell, p, matmul(h, p["U"]), forest, word_Ux)
+            p = params[f"layer{n}"]
+            h = fold(cell, p, jax.tree.map(partial(matmul, w=p["U"]), h), forest)
         return h
 
     return Model(init, apply)

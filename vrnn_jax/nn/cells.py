@@ -34,8 +34,8 @@ def _vanilla_init(key: Array, n_in: int, n_hidden: int) -> Params:
 
 
 def _vanilla_step(p: Params, Ux: Array, _: Array, children: Array) -> tuple[Array, Array]:
-    h = jnp.tanh(Ux + children @ p["W"])  # h_i = tanh(U x_i + sum_j W h_j)
-    return h, h
+    h = jnp.tanh(Ux + children)  # h_i = tanh(U x_i + sum_j W h_j)
+    return h, h @ p["W"]
 
 
 def _gru_init(key: Array, n_in: int, n_hidden: int) -> Params:

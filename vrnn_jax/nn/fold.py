@@ -7,57 +7,76 @@ import jax
 import jax.numpy as jnp
 from jax import Array, lax
 
-from vrnn_jax.arrays.forest import Forest
+from vrnn_jax.arrays.forest import NO_WORD, Chains, Forest, Nodes, Trees
 from vrnn_jax.nn.cells import Cell
 from vrnn_jax.nn.layers import Params, matmul, rows
 
-_UNROLLED_LEVELS = 12  # Short, wide chains are unrolled, which spares XLA a loop's copies.
+_UNROLLED_LEVELS = 12  # Short, wide forests are unrolled, which spares XLA a loop's copies.
 
 
-def fold(cell: Cell, params: Params, Ux: Array, forest: Forest, word_Ux: Array) -> Array:
-    """[level, lane, ·] projected inputs to the [level, lane, hidden] state of every node.
-
-    `word_Ux` is the projected input of each word in the table, were it a leaf.
-    """
-    if forest.parents is None:
-        return fold_chains(cell, params, Ux, forest.continues)
-    # One inbox for each slot, and a spare one that roots and padding send to.
-    inboxes = jnp.zeros((forest.parents.size + 1, _message_size(cell, Ux)), Ux.dtype)
-    if forest.leaf_words is not None:
-        if cell.reads_parent:
-            parent_Ux = _parent_inputs(cell, Ux, forest.leaf_parents)
-            messages = as_leaves(cell, params, rows(word_Ux, forest.leaf_words), parent_Ux)[1]
-        else:
-            messages = rows(as_leaves(cell, params, word_Ux, word_Ux)[1], forest.leaf_words)
-        inboxes = inboxes.at[forest.leaf_parents].add(messages, mode="promise_in_bounds")
-    parent_Ux = _parent_inputs(cell, Ux, forest.parents)
-    return _fold_trees(cell, params, Ux, parent_Ux, inboxes, forest.parents)
+def fold(cell: Cell, params: Params, Ux: Nodes, forest: Forest) -> Nodes:
+    """Each node's state, from its projected input."""
+    if isinstance(forest, Chains):
+        return _fold_chains(cell, params, Ux, forest)
+    return _fold_trees(cell, params, Ux, forest)
 
 
-def as_leaves(cell: Cell, params: Params, Ux: Array, parent_Ux: Array) -> tuple[Array, Array]:
-    """The states and messages of nodes that have no children."""
-    return cell.step(params, Ux, parent_Ux, jnp.zeros((1, _message_size(cell, Ux)), Ux.dtype))
+def _fold_chains(cell: Cell, params: Params, Ux: Nodes, chains: Chains) -> Nodes:
+    h, inboxes, messages = _along_lanes(cell, params, Ux.inner, chains.continues)
+    if Ux.roots is None:
+        return Nodes(h)
+    before = jnp.maximum(chains.before_roots, 0)
+    heard = _repeat(cell, params, (Ux.inner, inboxes, messages), before, Ux.roots)
+    heard = jnp.where(chains.before_roots[:, None] == NO_WORD, 0, heard)
+    return Nodes(h, cell.step(params, Ux.roots, Ux.roots, heard)[0])
 
 
-def _unroll(Ux: Array) -> bool:
-    return len(Ux) <= _UNROLLED_LEVELS and Ux.shape[1] > 64
+def _fold_trees(cell: Cell, params: Params, Ux: Nodes, trees: Trees) -> Nodes:
+    by_slot = _flat(Ux.inner) if Ux.roots is None else jnp.vstack([_flat(Ux.inner), Ux.roots])
+    # One inbox for each slot, and a spare one that padding sends to.
+    inboxes, leaves = _silence(cell, Ux.inner, len(by_slot) + 1), None
+
+    def inputs_at(slots: Array) -> Array:
+        return by_slot[:, : None if cell.reads_parent else 0].at[slots].get(mode="clip")
+
+    if Ux.leaves is not None and trees.leaves.size:
+        silence = _silence(cell, Ux.inner, len(Ux.leaves))
+        leaves, messages = cell.step(params, Ux.leaves, Ux.leaves, silence)
+        sent = _repeat(
+            cell,
+            params,
+            (Ux.leaves, silence, messages),
+            trees.leaves,
+            inputs_at(trees.leaf_parents),
+        )
+        inboxes = inboxes.at[trees.leaf_parents].add(sent, mode="promise_in_bounds")
+    h, heard = _up_levels(cell, params, Ux.inner, inputs_at(trees.parents), inboxes, trees.parents)
+    roots = None if Ux.roots is None else cell.step(params, Ux.roots, Ux.roots, heard)[0]
+    return Nodes(h, roots, leaves)
 
 
-def fold_chains(
-    cell: Cell, params: Params, Ux: Array, continues: Array, reverse: bool = False
+def _repeat(
+    cell: Cell, params: Params, shared: tuple[Array, ...], senders: Array, parent_Ux: Array
 ) -> Array:
-    """The fast path: a node's inbox is the message from the level before, in its own lane."""
+    """The messages of nodes that stand for several. `shared` is their (Ux, inbox, message)."""
+    Ux, inbox, message = (rows(_flat(values), senders) for values in shared)
+    return cell.step(params, Ux, parent_Ux, inbox)[1] if cell.reads_parent else message
 
-    def level(message: Array, inputs: tuple[Array, ...]) -> tuple[Array, Array]:
+
+def _along_lanes(
+    cell: Cell, params: Params, Ux: Array, continues: Array, reverse: bool = False
+) -> tuple[Array, Array, Array]:
+    """The fast path: a node hears the one before it in its lane. Gives (h, inbox, message)."""
+
+    def level(message: Array, inputs: tuple[Array, ...]) -> tuple[Array, Any]:
         own, parent, keep = inputs
-        h, message = cell.step(params, own, parent, jnp.where(keep[:, None], message, 0))
-        return message, h
+        inbox = jnp.where(keep[:, None], message, 0)
+        h, message = cell.step(params, own, parent, inbox)
+        return message, (h, inbox, message)
 
-    parent_Ux = jnp.roll(Ux, 1 if reverse else -1, 0)
-    silence = jnp.zeros((Ux.shape[1], _message_size(cell, Ux)))
-    return lax.scan(
-        level, silence, (Ux, parent_Ux, continues), reverse=reverse, unroll=_unroll(Ux)
-    )[1]
+    inputs = (Ux, jnp.roll(Ux, 1 if reverse else -1, 0), continues)
+    start = _silence(cell, Ux, Ux.shape[1])
+    return lax.scan(level, start, inputs, reverse=reverse, unroll=_unroll(Ux))[1]
 
 
 def both_ways(cell: Cell, params: Params, x: Array, mask: Array) -> Array:
@@ -65,26 +84,28 @@ def both_ways(cell: Cell, params: Params, x: Array, mask: Array) -> Array:
     forward, backward = params["forward"], params["backward"]
     follows = jnp.roll(mask, -1, 0)
     states = (
-        fold_chains(cell, forward, matmul(x, forward["U"]), mask),
-        fold_chains(cell, backward, matmul(x, backward["U"]), follows, reverse=True),
+        _along_lanes(cell, forward, matmul(x, forward["U"]), mask)[0],
+        _along_lanes(cell, backward, matmul(x, backward["U"]), follows, reverse=True)[0],
     )
     return jnp.concatenate(states, -1)
 
 
-def _message_size(cell: Cell, Ux: Array) -> int:
-    return Ux.shape[-1] // cell.input_parts * cell.message_parts
+def _unroll(Ux: Array) -> bool:
+    return len(Ux) <= _UNROLLED_LEVELS and Ux.shape[1] > 64
 
 
-def _parent_inputs(cell: Cell, Ux: Array, parents: Array) -> Array:
-    if not cell.reads_parent:
-        return Ux[..., :0]
-    return Ux.reshape(-1, Ux.shape[-1]).at[parents].get(mode="fill", fill_value=0)
+def _flat(values: Array) -> Array:
+    return values.reshape(-1, values.shape[-1])
+
+
+def _silence(cell: Cell, Ux: Array, nodes: int) -> Array:
+    return jnp.zeros((nodes, Ux.shape[-1] // cell.input_parts * cell.message_parts), Ux.dtype)
 
 
 def _climb(
     cell: Cell, params: Params, Ux: Array, parent_Ux: Array, inboxes: Array, parents: Array
-) -> tuple[Array, Any]:
-    """Leaves to roots. Gives the states, and what the gradient needs."""
+) -> tuple[tuple[Array, Array], Any]:
+    """Leaves to roots. Gives the states and the roots' inboxes, and what the gradient needs."""
     levels, width = parents.shape
 
     def level(inboxes: Array, inputs: tuple[Array, ...]) -> tuple[Array, Array]:
@@ -95,13 +116,13 @@ def _climb(
         return inboxes.at[targets].add(message, mode="promise_in_bounds"), h
 
     inputs = (jnp.arange(levels) * width, Ux, parent_Ux, parents)
-    inboxes, h = lax.scan(level, inboxes, inputs)
-    return h, (params, inputs, inboxes)
+    inboxes, h = lax.scan(level, inboxes, inputs, unroll=_unroll(Ux))
+    return (h, inboxes[parents.size : -1]), (params, inputs, inboxes[: parents.size])
 
 
-def _descend(cell: Cell, saved: Any, d_h: Array) -> tuple[Any, ...]:
+def _descend(cell: Cell, saved: Any, d_outputs: tuple[Array, Array]) -> tuple[Any, ...]:
     """Roots to leaves. Left to autodiff, every level would copy the gradient of all inboxes."""
-    params, inputs, inboxes = saved
+    (params, inputs, inboxes), (d_h, d_heard) = saved, d_outputs
 
     def level(carry: Any, scanned: Any) -> tuple[Any, Any]:
         d_params, d_inboxes = carry
@@ -112,15 +133,17 @@ def _descend(cell: Cell, saved: Any, d_h: Array) -> tuple[Any, ...]:
         d_inboxes = lax.dynamic_update_slice_in_dim(d_inboxes, d_inbox, first_slot, 0)
         return (jax.tree.map(jnp.add, d_params, d_level), d_inboxes), (d_own, d_parent)
 
-    start = jax.tree.map(jnp.zeros_like, (params, inboxes))
-    scanned = (inputs, inboxes[:-1].reshape(*d_h.shape[:2], -1), d_h)
-    (d_params, d_inboxes), d_inputs = lax.scan(level, start, scanned, reverse=True)
+    start = jax.tree.map(jnp.zeros_like, params), jnp.pad(d_heard, ((len(inboxes), 1), (0, 0)))
+    scanned = (inputs, inboxes.reshape(*d_h.shape[:2], -1), d_h)
+    (d_params, d_inboxes), d_inputs = lax.scan(
+        level, start, scanned, reverse=True, unroll=_unroll(d_h)
+    )
     return d_params, *d_inputs, d_inboxes, None
 
 
 @partial(jax.custom_vjp, nondiff_argnums=(0,))
-def _fold_trees(cell: Cell, *arguments: Any) -> Array:
+def _up_levels(cell: Cell, *arguments: Any) -> tuple[Array, Array]:
     return _climb(cell, *arguments)[0]
 
 
-_fold_trees.defvjp(_climb, _descend)
+_up_levels.defvjp(_climb, _descend)
