@@ -1,9 +1,9 @@
 """The paper's networks in PyTorch: packed sequences, trees by level, and one tree at a time."""
 
 import pickle
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -11,12 +11,15 @@ import torch
 from torch.nn.utils.rnn import pack_sequence
 from work import ENSEMBLE, L2, median_seconds, serve
 
+from vrnn_jax.config import Config
 from vrnn_jax.corpus.datasets import load_named
 from vrnn_jax.corpus.splits import dev_mask
-from vrnn_jax.metrics.f1 import RULES, f1_scores
+from vrnn_jax.corpus.wa import write_wa
+from vrnn_jax.decode.links import with_unaligned
+from vrnn_jax.experiment.evaluate import link_rows
 from vrnn_jax.text.encoder_files import open_encoder
 from vrnn_jax.text.vectors import PcaVectors
-from vrnn_jax.types import ALL_TYPES, Pair
+from vrnn_jax.types import ALL_TYPES, Link, Pair
 
 Tensor = torch.Tensor
 Encoder = Callable[[dict[str, Any]], Tensor]
@@ -144,7 +147,7 @@ def _new_params(seed: int) -> dict[str, Any]:
 
 
 def train_process(iterations: str) -> dict[str, Any]:
-    """What `vrnn-jax train` does: read, fit without and with the development pairs, and score."""
+    """What `vrnn-jax train` does: read, fit without and with the development pairs, score, and write."""
     dataset, vectors = load_named("images2015"), PcaVectors.fit(open_encoder(), 50)
     train, test = dataset.train["images2015"], dataset.test["images2015"]
     words = {w: i for i, w in enumerate({t for p in train + test for t in p.a.tokens + p.b.tokens})}
@@ -176,6 +179,10 @@ def train_process(iterations: str) -> dict[str, Any]:
         solver.step(lambda: _backward(params, *data))
         return params
 
+    def relabelled(pair: Pair, labels: Iterator[tuple[int, int]]) -> list[Link]:
+        links = zip((link for link in pair.links if link.two_sided), labels, strict=False)
+        return [Link(link.a, link.b, ALL_TYPES[kind], score) for link, (kind, score) in links]
+
     dev = [pair for pair, held in zip(train, dev_mask(train), strict=True) if held]
     for fitted, scored in (([pair for pair in train if pair not in dev], dev), (train, test)):
         data, encoders = batch(fitted), batch(scored)[0]
@@ -183,27 +190,20 @@ def train_process(iterations: str) -> dict[str, Any]:
             {n: x.detach().softmax(1) for n, x in _logits(fit(seed, data), encoders).items()}
             for seed in range(ENSEMBLE)
         ]
+        systems = []
         for chances in (
-            *members,
             {name: sum(member[name] for member in members) for name in members[0]},
+            *members,
         ):
             labels = zip(
                 chances["type"].argmax(1).tolist(), chances["score"].argmax(1).tolist(), strict=True
             )
-            system = [
-                replace(
-                    p,
-                    links=tuple(
-                        replace(x, type=ALL_TYPES[t], score=s)
-                        for x, (t, s) in zip(
-                            (x for x in p.links if x.two_sided), labels, strict=False
-                        )
-                    ),
-                )
-                for p in scored
-            ]
-            figures = {rule: f1_scores(scored, system, rule) for rule in RULES}
-    return {"score": figures["strict"]["score"]}
+            systems.append([with_unaligned(pair, relabelled(pair, labels)) for pair in scored])
+        rows = link_rows("images2015", scored, scored, systems, Config())
+    with TemporaryDirectory() as folder:
+        for number, system in enumerate(systems):
+            write_wa(Path(folder, f"{number}.wa"), system)
+    return {"score": rows[0]["score"]}
 
 
 if __name__ == "__main__":

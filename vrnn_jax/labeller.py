@@ -8,7 +8,7 @@ from typing import Any
 import jax
 import numpy as np
 
-from vrnn_jax import runtime
+from vrnn_jax import programs, runtime
 from vrnn_jax.arrays.comparisons import Phrase, slice_comparisons
 from vrnn_jax.decode.links import assign, has_words, with_unaligned
 from vrnn_jax.errors import InputError
@@ -42,7 +42,7 @@ def _compiled(spec: PaperSpec) -> Any:
     def predict(params: Params, table: Any, slices: Any) -> Any:
         return jax.lax.map(lambda one: members(params, table, one), slices)
 
-    return jax.jit(runtime.exact(predict))
+    return programs.jit(runtime.exact(predict), "labels", spec)
 
 
 @dataclass(frozen=True)

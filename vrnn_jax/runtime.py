@@ -4,10 +4,11 @@ import gc
 import logging
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import jax
 import numpy as np
@@ -21,6 +22,10 @@ SEEDS, DATA = "seeds", "data"
 _PLATFORMS = {"cpu": "cpu", "gpu": "cuda", "tpu": "tpu"}
 _HEARTBEAT_SECONDS = 20
 _MOST_MAPPINGS = 25_000
+_MOST_THREADS = 8
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 log = logging.getLogger(__name__)
 
@@ -91,6 +96,22 @@ def process_count() -> int:
 
 def is_writer() -> bool:
     return jax.process_index() == 0
+
+
+def threads() -> int:
+    """How many programs to run at once. XLA can't spread small products over a CPU's cores."""
+    if jax.device_count() > 1 or jax.default_backend() != "cpu":
+        return 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, _MOST_THREADS)
+
+
+def side_by_side(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    """`function` of each item, in `threads()` threads. It should wait for its own results."""
+    if min(threads(), len(items)) <= 1:
+        return list(map(function, items))
+    with ThreadPoolExecutor(threads()) as pool:
+        return list(pool.map(function, items))
 
 
 def mesh(seeds: int = 1) -> Mesh:

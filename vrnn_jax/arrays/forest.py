@@ -180,7 +180,7 @@ class Room(NamedTuple):
 def room(forest: Forest) -> Room:
     inner, roots, leaves = forest.words
     of_leaves = (len(leaves), len(forest.leaves)) if isinstance(forest, Trees) else (0, 0)
-    return Room(*inner.shape, len(roots), *of_leaves)
+    return Room._make((*inner.shape, len(roots), *of_leaves))
 
 
 def padded(array: np.ndarray, *shape: int, fill: int = 0) -> np.ndarray:

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from itertools import chain
 
 from vrnn_jax.files import fingerprint
 from vrnn_jax.types import Pair, Sentence
@@ -36,10 +37,9 @@ class PairIndex:
         if (exact := self._exact.get(frozenset((a, b)))) is not None:
             return self._pairs[exact]
         words = _words(pair)
-        shared = Counter(i for word in words for i in self._by_word.get(word, ()))
-        for i, count in sorted(shared.items(), key=lambda item: (-item[1], item[0])):
-            if count < 0.6 * len(words):
-                break
+        shared = Counter(chain.from_iterable(self._by_word.get(word, ()) for word in words))
+        least = 0.6 * len(words)
+        for _, i in sorted((-count, i) for i, count in shared.items() if count >= least):
             x, y = self._keys[i]
             similar = (_near(a, x) and _near(b, y)) or (_near(a, y) and _near(b, x))
             if similar and _labels(pair) == _labels(self._pairs[i]):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from vrnn_jax.errors import InputError
 from vrnn_jax.files import PathLike, read_lines, write_text
@@ -146,6 +147,7 @@ def _to_pair(block: _Block) -> Pair:
     return Pair(block.id, sentence(0), sentence(1), tuple(block.links))
 
 
+@lru_cache(20_000)
 def _inert(text: str) -> str:
     """Text that stays one token, and can't be taken for the format's own markup."""
     return _UNPRINTABLE.sub("\ufffd", _MARKUP.sub(lambda found: _LOOKALIKES[found[0]], text))

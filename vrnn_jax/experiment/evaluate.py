@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from vrnn_jax.config import Config
 from vrnn_jax.decode import baselines
 from vrnn_jax.metrics.correlation import correlations
-from vrnn_jax.metrics.f1 import RULES, f1_scores
+from vrnn_jax.metrics.f1 import MEASURES, RULES, f1_from_totals, joint_statistics
 from vrnn_jax.types import Pair
 
 Row = dict[str, Any]
@@ -50,9 +51,12 @@ def link_rows(
         "word_overlap": [[overlap(pair) for pair in given]],
     }
     protocol = {"alignment": config.alignment, "chunks": config.chunks}
+    every = [pairs for answers in systems.values() for pairs in answers]
+    scores = f1_from_totals(joint_statistics(gold, every, RULES).sum(2)).reshape(-1, len(MEASURES))
+    figures = (dict(zip(MEASURES, values, strict=True)) for values in scores.tolist())
     return [
         {"dataset": name, "system": system, **protocol, "rule": rule}
-        | _with_members([f1_scores(gold, pairs, rule) for pairs in answers], config.seed)
+        | _with_members(list(islice(figures, len(answers))), config.seed)
         | {"predicted_types": type_counts(answers[0]), "gold_types": type_counts(gold)}
         for rule in RULES
         for system, answers in systems.items()

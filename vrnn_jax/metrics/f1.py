@@ -13,7 +13,9 @@ RULES = ("strict", "lenient")
 PUNCTUATION = frozenset(".,:'`?;\"-")
 
 _Label = tuple[frozenset[str], float]
-_TokenPairs = dict[tuple[int, int], _Label]
+_Spans = tuple[tuple[tuple[int, ...], tuple[int, ...]], ...]  # The two sides of each link.
+_TokenPairs = dict[tuple[int, int], int]  # The number of the last link that has the pair.
+_Overlap = tuple[float, dict[tuple[int, int], float]]  # Total weight; by (own, other) link.
 _NEAR_EQUI = frozenset({"SIMI", "SPE1", "SPE2"})
 _LOOSE = _NEAR_EQUI | {"REL"}
 
@@ -23,14 +25,34 @@ def statistics(gold: Sequence[Pair], system: Sequence[Pair], rule: str = "strict
 
     Rows follow the gold ids, then any that only the system has.
     """
+    return joint_statistics(gold, [system], [rule])[0, 0]
+
+
+def joint_statistics(
+    gold: Sequence[Pair], systems: Sequence[Sequence[Pair]], rules: Sequence[str]
+) -> np.ndarray:
+    """[rule, system, pair, side, 5]. Systems that link the same tokens share most of the work."""
     sentences = {pair.id: pair for pair in gold}
-    gold_links, system_links = _links_by_id(gold), _links_by_id(system)
+    sources = [_links_by_id(pairs) for pairs in (gold, *systems)]
     rows = []
-    for pair_id in dict.fromkeys([*gold_links, *system_links]):
-        wanted = _token_pairs(gold_links[pair_id], sentences.get(pair_id))
-        found = _token_pairs(system_links[pair_id], sentences.get(pair_id))
-        rows.append((_weigh(found, wanted, rule), _weigh(wanted, found, rule)))
-    return np.array(rows).reshape(-1, 2, 5)
+    for pair_id in dict.fromkeys(pair_id for links in sources for pair_id in links):
+        (wanted, gold_labels), *answers = (_split(links.get(pair_id, ())) for links in sources)
+        overlaps = {
+            found: _overlaps(found, wanted, sentences.get(pair_id)) for found in dict(answers)
+        }
+        sums = {
+            (found, labels): [
+                (
+                    _weigh(overlaps[found][0], labels, gold_labels, rule),
+                    _weigh(overlaps[found][1], gold_labels, labels, rule),
+                )
+                for rule in rules
+            ]
+            for found, labels in set(answers)
+        }
+        rows += [x for answer in answers for sides in sums[answer] for side in sides for x in side]
+    by_pair = np.array(rows).reshape(-1, len(systems), len(rules), 2, 5)
+    return np.ascontiguousarray(by_pair.swapaxes(0, 2))
 
 
 def f1_from_totals(totals: np.ndarray) -> np.ndarray:
@@ -54,28 +76,46 @@ def _links_by_id(pairs: Iterable[Pair]) -> dict[str, list[Link]]:
     return links
 
 
-def _token_pairs(links: Iterable[Link], gold: Pair | None) -> _TokenPairs:
+def _split(links: Iterable[Link]) -> tuple[_Spans, tuple[_Label, ...]]:
+    kept = [link for link in links if link.a and link.b]
+    labels = ((frozenset((link.type, *link.tags)), link.score or 0.0) for link in kept)
+    return tuple((link.a, link.b) for link in kept), tuple(labels)
+
+
+def _overlaps(found: _Spans, wanted: _Spans, gold: Pair | None) -> tuple[_Overlap, _Overlap]:
+    """For precision and for recall."""
     skip_a, skip_b = (
         {i for i, token in enumerate(tokens) if token in PUNCTUATION}
         for tokens in ((gold.a.tokens, gold.b.tokens) if gold else ((), ()))
     )
-    pairs = {}
-    for link in links:
-        label = (frozenset((link.type, *link.tags)), link.score or 0.0)
-        pairs.update({(i, j): label for i in link.a if i not in skip_a
-                      for j in link.b if j not in skip_b})  # fmt: skip
-    return pairs
+    ours, theirs = (
+        {
+            (i, j): number for number, (a, b) in enumerate(spans)
+            for i in a if i not in skip_a for j in b if j not in skip_b
+        }
+        for spans in (found, wanted)
+    )  # fmt: skip
+    return _overlap(ours, theirs), _overlap(theirs, ours)
 
 
-def _weigh(own: _TokenPairs, other: _TokenPairs, rule: str) -> list[float]:
+def _overlap(own: _TokenPairs, other: _TokenPairs) -> _Overlap:
     fan_a, fan_b = Counter(i for i, _ in own), Counter(j for _, j in own)
-    sums = [0.0] * 5
-    for (i, j), label in own.items():
+    total, shared = 0.0, defaultdict[tuple[int, int], float](float)
+    for (i, j), number in own.items():
         weight = 1 / max(fan_a[i], fan_b[j])
-        sums[0] += weight
+        total += weight
         if (i, j) in other:
-            for measure, credit in enumerate(_credits(label, other[i, j], rule), 1):
-                sums[measure] += weight * credit
+            shared[number, other[i, j]] += weight
+    return total, shared
+
+
+def _weigh(
+    overlap: _Overlap, own: Sequence[_Label], other: Sequence[_Label], rule: str
+) -> list[float]:
+    sums = [overlap[0], 0.0, 0.0, 0.0, 0.0]
+    for (i, j), weight in overlap[1].items():
+        for measure, credit in enumerate(_credits(own[i], other[j], rule), 1):
+            sums[measure] += weight * credit
     return sums
 
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import jax
 from jax import Array
 
+from vrnn_jax import programs
 from vrnn_jax.arrays.forest import Forest, Nodes
 from vrnn_jax.errors import ConfigError
 from vrnn_jax.nn.cells import CELLS, Cell
@@ -44,6 +45,7 @@ def register(name: str, entry: Cell | Architecture) -> None:
     if name in table or name == "minilm":
         raise ConfigError(f"{name} is in the zoo already; choose another name")
     table[name] = entry
+    programs.enable(False)  # The name may stand for other code next time.
 
 
 def needs_trees(arch: str) -> bool:

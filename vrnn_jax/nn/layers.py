@@ -25,7 +25,7 @@ def matmul(x: Array, w: Array) -> Array:
 
 
 def rows(table: Array, numbers: Array) -> Array:
-    return table.at[numbers].get(mode="promise_in_bounds")
+    return jnp.asarray(table).at[numbers].get(mode="promise_in_bounds")
 
 
 def dense(p: Params, x: Array) -> Array:

@@ -25,6 +25,8 @@ class EncoderFiles:
     def __init__(self, weights: Path, tokenizer: Path):
         self._weights = weights
         self.embeddings = self.tensors(["embeddings.word_embeddings.weight"])[0]
+        # Tells this file from any other, for caches.
+        self.stamp = (str(weights.resolve()), weights.stat().st_mtime_ns)
         if self.embeddings.shape != (VOCABULARY, WIDTH):
             raise ModelError(f"{weights} does not hold the weights of {REPOSITORY}")
         try:
@@ -70,11 +72,14 @@ def encoder_file(name: str, folder: str | None = None) -> Path:
         if not path.is_file():
             raise UnavailableError(f"{path} is missing. {advice}")
         return path
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub.constants import HF_HUB_CACHE
 
-    cached = try_to_load_from_cache(REPOSITORY, name, revision=REVISION)
-    if isinstance(cached, str):
-        return Path(cached)
+    # The cache's documented layout, since the hub's client is slow to import.
+    repository = f"models--{REPOSITORY.replace('/', '--')}"
+    if (cached := Path(HF_HUB_CACHE, repository, "snapshots", REVISION, name)).is_file():
+        return cached
+    from huggingface_hub import hf_hub_download
+
     log.info("downloading %s of %s (once)", name, REPOSITORY)
     try:
         return Path(hf_hub_download(REPOSITORY, name, revision=REVISION))

@@ -3,22 +3,36 @@
 import logging
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 
 from vrnn_jax.errors import ConfigError, InputError, ModelError
-from vrnn_jax.files import sha256
+from vrnn_jax.files import atomic_path, cache_dir, fingerprint, sha256
 from vrnn_jax.text.encoder_files import WIDTH, EncoderFiles, open_encoder
 from vrnn_jax.text.vector_files import read_vectors, vector_size
 from vrnn_jax.text.words import lexicon
+from vrnn_jax.version import code_fingerprint
 
 _FIRST_REAL_PIECE = 999  # Before it come special and unused pieces.
 _SPREAD = 0.5  # Root mean square of a component, near that of GloVe's and Turian's vectors.
 _UNKNOWN_ROWS = ("*UNKNOWN*", "<unk>")
 
 log = logging.getLogger(__name__)
+
+
+def _principal_components(embeddings: np.ndarray, size: int) -> dict[str, np.ndarray]:
+    embeddings = embeddings.astype(np.float64)
+    arrays = {"mean": embeddings.mean(0)}
+    if size < WIDTH:
+        variances, axes = np.linalg.eigh(np.cov(embeddings, rowvar=False))
+        variances, axes = variances[::-1][:size], axes[:, ::-1][:, :size]
+        axes = axes * np.sign(axes[np.abs(axes).argmax(0), range(size)])  # LAPACK's signs vary.
+        arrays["projection"] = axes * _SPREAD / np.sqrt(variances.mean())
+    return {name: values.astype(np.float32) for name, values in arrays.items()}
 
 
 class PcaVectors:
@@ -31,17 +45,21 @@ class PcaVectors:
 
     @classmethod
     def fit(cls, encoder: EncoderFiles, size: int) -> "PcaVectors":
-        embeddings = encoder.embeddings[_FIRST_REAL_PIECE:].astype(np.float64)
-        mean = embeddings.mean(0)
-        if size == WIDTH:
-            return cls(encoder, {"mean": mean.astype(np.float32)})
-        variances, axes = np.linalg.eigh(np.cov(embeddings, rowvar=False))
-        variances, axes = variances[::-1][:size], axes[:, ::-1][:, :size]
-        axes = axes * np.sign(axes[np.abs(axes).argmax(0), range(size)])  # LAPACK's signs vary.
-        projection = axes * _SPREAD / np.sqrt(variances.mean())
-        return cls(
-            encoder, {"mean": mean.astype(np.float32), "projection": projection.astype(np.float32)}
-        )
+        """The result is kept in the user's cache, if that can be written."""
+        path: Path | None = None
+        with suppress(InputError, OSError, ValueError, EOFError, BadZipFile):
+            path = cache_dir("vectors") / fingerprint(encoder.stamp, size, code_fingerprint())
+            with np.load(path) as archive:
+                return cls(encoder, dict(archive))
+        arrays = _principal_components(encoder.embeddings[_FIRST_REAL_PIECE:], size)
+        if path:
+            with (
+                suppress(InputError, OSError),
+                atomic_path(path) as partial,
+                partial.open("wb") as stream,
+            ):
+                np.savez(stream, allow_pickle=False, **arrays)
+        return cls(encoder, arrays)
 
     def table(self, words: Sequence[str]) -> np.ndarray:
         centred = np.array([self._lookup(word).vector for word in words]) - self.arrays["mean"]

@@ -1,5 +1,6 @@
 """Full-batch L-BFGS for an ensemble, in compiled blocks of iterations. Only this file uses jaxopt."""
 
+import math
 import warnings
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -11,13 +12,10 @@ import numpy as np
 from jax import Array
 from jax.sharding import Mesh, PartitionSpec
 
-from vrnn_jax import runtime
+from vrnn_jax import programs, runtime
 from vrnn_jax.errors import TrainingError
 from vrnn_jax.progress import Progress
 from vrnn_jax.train.objective import Objective, Slices
-
-with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-    import jaxopt
 
 BLOCK = 10
 _CONVERGED = 1e-3  # Below this gradient norm, float32 can't show a line search any descent.
@@ -39,8 +37,12 @@ class Solution(NamedTuple):
 
 
 @cache
-def compiled(objective: Objective, mesh: Mesh) -> tuple[Callable[..., Any], Callable[..., Any]]:
-    """`start(seeds, *data)` and `block(state, count, *data)`; data is (table, slices, l2)."""
+def _solver(objective: Objective) -> tuple[Callable[..., Any], Callable[..., Any]]:
+    """`init_state` and `update` over plain dicts, so that only tracing has to import jaxopt."""
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        import jaxopt
+        from jaxopt._src.lbfgs import LbfgsState
+
     # Sufficient decrease alone (c2 is out of reach), with value and gradient from one evaluation.
     # The zoom search would, under vmap, run all its branches, and takes much longer to compile.
     shared = {"fun": objective.value_and_grad, "value_and_grad": True, "unroll": False}
@@ -49,28 +51,40 @@ def compiled(objective: Objective, mesh: Mesh) -> tuple[Callable[..., Any], Call
     )
     solver = jaxopt.LBFGS(**shared, linesearch=search, linesearch_init="max", implicit_diff=False)
 
+    def init_state(theta: Array, *data: Any) -> dict[str, Array]:
+        # With no gradient, the first update stays in place and only evaluates the objective.
+        # That spares compiling it a second time.
+        unknown = {"value": jnp.float32(jnp.inf), "grad": jnp.zeros_like(theta)}
+        return solver.init_state(theta, *data)._asdict() | unknown
+
+    def update(theta: Array, old: dict[str, Array], *data: Any) -> Any:
+        theta, new = solver.update(theta, LbfgsState(**old), *data)
+        # A step with negative curvature is forgotten, so that every direction leads downhill.
+        gamma = jnp.where(new.gamma > 0, new.gamma, old["gamma"])
+        return theta, new._asdict() | {
+            "rho_history": jnp.maximum(new.rho_history, 0),
+            "gamma": gamma,
+        }
+
+    return init_state, update
+
+
+@cache
+def compiled(objective: Objective, mesh: Mesh) -> tuple[Callable[..., Any], Callable[..., Any]]:
+    """`start(seeds, *data)` and `block(state, count, *data)`; data is (table, slices, l2)."""
+
     def start(seed: Array, *data: Any) -> Any:
         theta = objective.init(seed)
-        return theta, solver.init_state(theta, *data)
+        return theta, _solver(objective)[0](theta, *data)
 
-    def update(theta: Array, old: Any, *data: Any) -> Any:
-        theta, new = solver.update(theta, old, *data)
-        # A step with negative curvature is forgotten, so that every direction leads downhill.
-        gamma = jnp.where(new.gamma > 0, new.gamma, old.gamma)
-        return theta, new._replace(rho_history=jnp.maximum(new.rho_history, 0), gamma=gamma)
-
-    def block(state: Any, count: Array, *data: Any) -> tuple[Any, Step]:
+    def block(state: Any, count: Array, *data: Any) -> tuple[Any, Any]:
         def iterate(i: Array, carry: Any) -> Any:
             old, steps = carry
-            new = update(*old, *data)
-            converged = old[1].error < _CONVERGED
+            new = _solver(objective)[1](*old, *data)
+            converged = old[1]["error"] < _CONVERGED
             theta, inner = jax.tree.map(lambda a, b: jnp.where(converged, a, b), old, new)
-            step = Step(
-                theta,
-                inner.value,
-                inner.error,
-                inner.failed_linesearch & (inner.error >= _CONVERGED),
-            )
+            failed = inner["failed_linesearch"] & (inner["error"] >= _CONVERGED)
+            step = Step(theta, inner["value"], inner["error"], failed)
             return (theta, inner), jax.tree.map(lambda all_, one: all_.at[i].set(one), steps, step)
 
         steps = Step(
@@ -79,12 +93,13 @@ def compiled(objective: Objective, mesh: Mesh) -> tuple[Callable[..., Any], Call
             jnp.zeros(BLOCK),
             jnp.zeros(BLOCK, bool),
         )
-        return jax.lax.fori_loop(0, count, iterate, (state, steps))
+        state, steps = jax.lax.fori_loop(0, count, iterate, (state, steps))
+        return state, tuple(steps)
 
     def for_all_members(function: Callable[..., Any], n_shared: int) -> Callable[..., Any]:
         mapped = runtime.exact(jax.vmap(function, (0, *[None] * (n_shared + 3))))
         if mesh.size == 1:
-            return jax.jit(mapped)
+            return programs.jit(mapped, function.__qualname__, objective.spec)
         members, everywhere = PartitionSpec(runtime.SEEDS), PartitionSpec()
         specs = (members, *[everywhere] * (n_shared + 1), PartitionSpec(runtime.DATA), everywhere)
         return jax.jit(
@@ -100,15 +115,25 @@ def minimise(
 ) -> Solution:  # fmt: skip
     start, block = compiled(objective, mesh)
     data = (runtime.put(table, mesh), runtime.put(slices, mesh, runtime.DATA), np.float32(l2))
+    groups = np.array(seeds, np.uint32).reshape(math.gcd(len(seeds), runtime.threads()), -1)
+    states = [start(runtime.put(group, mesh, runtime.SEEDS), *data) for group in groups]
+
+    def advance(count: int) -> Step:
+        def one_group(number: int) -> Any:
+            states[number], steps = block(states[number], np.int32(count), *data)
+            return runtime.fetch(steps)
+
+        fields = zip(*runtime.side_by_side(one_group, range(len(groups))), strict=True)
+        return Step(*(np.concatenate(values)[:, :count] for values in fields))
+
     losses, path = [], []
     with Progress(
         "L-BFGS", iterations, "iterations", log_each=iterations <= 5 * BLOCK and not keep_path
     ) as progress:
-        state = start(runtime.put(np.array(seeds, np.uint32), mesh, runtime.SEEDS), *data)
+        _check(advance(1), seeds, 0)  # The first evaluation is no iteration.
         for done in range(0, iterations, BLOCK):
             count = min(BLOCK, iterations - done)
-            state, on_device = block(state, np.int32(count), *data)
-            steps = Step(*(values[:, :count] for values in runtime.fetch(on_device)))
+            steps = advance(count)
             _check(steps, seeds, done)
             losses.append(steps.loss)
             path += [steps.theta] * keep_path

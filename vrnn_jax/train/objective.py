@@ -25,6 +25,7 @@ class Slices(NamedTuple):
 class Objective(NamedTuple):
     """Over one flat vector of parameters, which keeps L-BFGS's own arithmetic to a few steps."""
 
+    spec: PaperSpec
     init: Callable[[Array], Array]  # From a seed.
     unflatten: Callable[[Any], Params]
     value_and_grad: Callable[[Array, Array, Slices, Array], tuple[Array, Array]]
@@ -40,7 +41,7 @@ def score_targets(scores: np.ndarray, method: str) -> np.ndarray:
 def paper_objective(spec: PaperSpec, axis: str | None = None) -> Objective:
     """`axis` names the mesh axis over which the slices are spread, if they are."""
     model = paper_model(spec)
-    shapes, structure = jax.tree.flatten(jax.eval_shape(model.init, jax.random.key(0)))
+    shapes, structure = jax.tree.flatten(jax.eval_shape(lambda: model.init(jax.random.key(0))))
     ends = np.cumsum([shape.size for shape in shapes])[:-1]
 
     def flatten(params: Params) -> Array:
@@ -76,5 +77,5 @@ def paper_objective(spec: PaperSpec, axis: str | None = None) -> Objective:
         return value + l2 / 2 * (theta @ theta), gradient + l2 * theta
 
     return Objective(
-        lambda seed: flatten(model.init(jax.random.key(seed))), unflatten, value_and_grad
+        spec, lambda seed: flatten(model.init(jax.random.key(seed))), unflatten, value_and_grad
     )
