@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, cached_property
+from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 
 import jax
 import numpy as np
 
 from vrnn_jax import runtime
-from vrnn_jax.arrays.batching import group_by_shape
+from vrnn_jax.arrays.batching import group_by_shape, length_mask, scatter
 from vrnn_jax.arrays.grids import SHAPES, GridBatch, GridBatcher, Shape
+from vrnn_jax.contexts import piece_states
 from vrnn_jax.decode import passages
 from vrnn_jax.decode.figures import respect_figures
 from vrnn_jax.decode.grid import Grid, average, identity_grid
@@ -27,7 +29,8 @@ from vrnn_jax.text.vectors import Vectors
 from vrnn_jax.types import Pair, Sentence
 
 _WHOLE_TEXT_TOKENS = 36  # Texts as short as this are read in one piece, however many sentences.
-_PIECES_PER_BATCH, _WORDS_PER_BATCH = 288, 288
+_WORDS_PER_BATCH = 200
+_TOKENS_AT_ONCE = 25_000  # Bounds the memory that their states take.
 
 
 class Alignment(NamedTuple):
@@ -52,7 +55,11 @@ def _compiled(spec: MatchSpec, chunks: int, mesh: Any) -> Any:
     def grids(weights: tuple[Params, Params], batch: GridBatch) -> Any:
         return probabilities(match_model(spec).apply(*weights, batch, chunks))
 
-    return runtime.map_batches(grids, mesh)
+    return runtime.map_batches(grids, mesh, "grids", spec, chunks)
+
+
+def _rows(shape: Shape) -> int:
+    return max(1, _WORDS_PER_BATCH // shape.words)
 
 
 class Aligner:
@@ -97,37 +104,45 @@ class Aligner:
         frozen = frozen_weights(self.spec, self.encoder)
         return [runtime.put(merged(member, frozen), self._mesh) for member in self.members]
 
-    def _rows(self, shape: Shape) -> int:
-        fitting = (
-            _PIECES_PER_BATCH // shape.pieces
-            if self.spec.arch == "minilm"
-            else _WORDS_PER_BATCH // shape.words
-        )
-        return max(1, fitting) * self._mesh.size
-
     def _fits(self, sentence: Sentence) -> bool:
         largest, pieces = SHAPES[-1], self._batcher.count_pieces(sentence.tokens)
         return len(sentence.tokens) <= largest.words and pieces + 2 <= largest.pieces // 2
 
     def raw_grids(self, pairs: Sequence[tuple[Sentence, Sentence]]) -> list[Grid]:
         """The network's own output, for pairs that fit a shape."""
-        shapes: list[Any] = [self._batcher.shape(a, b) for a, b in pairs]
-        pending = []  # The device works on one batch while the next is built.
-        for shape, numbers in group_by_shape(shapes, self._rows):
-            batch = self._batcher.batch([pairs[i] for i in numbers], self._rows(shape), shape)
-            placed, run = (
-                runtime.put(batch, self._mesh, runtime.DATA),
-                _compiled(self.spec, shape.chunks, self._mesh),
+        ends = accumulate(len(a.tokens) + len(b.tokens) for a, b in pairs)
+        grids: list[Grid] = []
+        for _, marked in groupby(zip(ends, pairs, strict=True), lambda x: x[0] // _TOKENS_AT_ONCE):
+            part = [pair for _, pair in marked]
+            each = (self._member_grids(weights, part) for weights in self._weights)
+            grids += (average(list(members)) for members in zip(*each, strict=True))
+        return grids
+
+    def _member_grids(
+        self, weights: tuple[Params, Params], pairs: Sequence[tuple[Sentence, Sentence]]
+    ) -> list[Grid]:
+        params, frozen = weights
+        states = piece_states(weights, pairs, self._batcher.pieces, self._mesh) if frozen else None
+
+        def build(shape: Shape, numbers: list[int]) -> GridBatch:
+            batch = self._batcher.batch([pairs[i] for i in numbers], _rows(shape), shape)
+            if not states:
+                return batch
+            views = list(zip(*(states[i] for i in numbers), strict=True))
+            mask = length_mask(list(map(len, views[0])), _rows(shape), shape.pieces)
+            return batch._replace(
+                piece_states=[scatter(np.concatenate(x), mask, np.float32) for x in views]
             )
-            pending.append((numbers, [run(weights, placed) for weights in self._weights]))
-        grids = {}
-        for numbers, outputs in pending:
-            fetched = runtime.fetch(outputs)
+
+        def run(shape: Shape, batch: GridBatch) -> Any:
+            return _compiled(self.spec, shape.chunks, self._mesh)((params, {}), batch)
+
+        shapes: list[Any] = [self._batcher.shape(a, b) for a, b in pairs]
+        batches, grids = group_by_shape(shapes, _rows), {}
+        for numbers, (*fields, similarity) in runtime.run_batches(batches, build, run, self._mesh):
             for row, number in enumerate(numbers):
                 cells = (row, *(slice(len(side.chunks)) for side in pairs[number]))
-                grids[number] = average(
-                    [Grid(x[cells], y[cells], z[cells], float(s[row])) for x, y, z, s in fetched]
-                )
+                grids[number] = Grid._make((*(x[cells] for x in fields), float(similarity[row])))
         return [grids[number] for number in range(len(pairs))]
 
     def segments(self, a: Passage, b: Passage) -> tuple[Passage, Passage]:

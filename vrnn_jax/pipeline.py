@@ -17,7 +17,7 @@ from vrnn_jax.text.inputs import Prepared, mostly_latin, prepare
 from vrnn_jax.text.words import is_punctuation
 from vrnn_jax.types import Sentence, spans_from_starts
 
-_FIRST_BLOCK, _BLOCK = 32, 1024  # Results start soon, and then batches are full.
+_FIRST_BLOCK, _BLOCK = 32, 2048  # Results start soon, and then batches are full.
 _BLOCK_TOKENS = 40_000
 _LONGEST_CHUNK = 16
 

@@ -4,9 +4,10 @@ import gc
 import logging
 import math
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import wraps
+from itertools import groupby, zip_longest
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,6 +16,7 @@ import numpy as np
 from jax.experimental.compilation_cache import compilation_cache
 from jax.sharding import AxisType, Mesh, NamedSharding, PartitionSpec
 
+from vrnn_jax import programs
 from vrnn_jax.errors import InputError, UnavailableError
 from vrnn_jax.files import cache_dir
 
@@ -158,12 +160,42 @@ def exact(function: Callable[..., Any]) -> Callable[..., Any]:
     return wrapped
 
 
-def map_batches(function: Callable[[Any, Any], Any], on: Mesh) -> Callable[[Any, Any], Any]:
+def map_batches(
+    function: Callable[[Any, Any], Any], on: Mesh, *name: object
+) -> Callable[[Any, Any], Any]:
     """Compiles `function(params, batch)` so that each device takes an equal part of the batch."""
     if on.size == 1:
-        return jax.jit(exact(function))
+        return programs.jit(exact(function), *name)
     rows = PartitionSpec(DATA)
     specs = (PartitionSpec(), rows)
     return jax.jit(
         jax.shard_map(exact(function), mesh=on, in_specs=specs, out_specs=rows, check_vma=False)
     )
+
+
+def run_batches(
+    batches: Sequence[tuple[T, list[int]]],
+    build: Callable[[T, list[int]], Any],
+    run: Callable[[T, Any], Any],
+    on: Mesh,
+) -> Iterator[tuple[list[int], Any]]:
+    """The numbers and NumPy outputs of each (shape, numbers). Every device takes whole batches."""
+    runs = (list(same) for _, same in groupby(batches, lambda batch: batch[0]))
+    by_shape = ([same[i : i + on.size] for i in range(0, len(same), on.size)] for same in runs)
+    # The shapes take turns, so that two threads don't set out to compile the same one.
+    rounds = [own for turn in zip_longest(*by_shape) for own in turn if own]
+
+    def start(own: list[tuple[T, list[int]]]) -> Any:
+        arrays = [build(*batch) for batch in own]
+        if on.size > 1:
+            arrays += arrays[-1:] * (on.size - len(own))
+            arrays = [put(jax.tree.map(lambda *parts: np.concatenate(parts), *arrays), on, DATA)]
+        outputs = run(own[0][0], arrays[0])
+        # A lone thread goes on to build the next batch while the device works.
+        return jax.block_until_ready(outputs) if threads() > 1 else outputs
+
+    for own, outputs in zip(rounds, side_by_side(start, rounds), strict=True):
+        leaves, structure = jax.tree.flatten(fetch(outputs))
+        by_device = zip(*(np.split(leaf, on.size) for leaf in leaves), strict=True)
+        for (_, numbers), parts in zip(own, by_device, strict=False):
+            yield numbers, jax.tree.unflatten(structure, parts)

@@ -37,6 +37,10 @@ def _chunks_only(params: Params, batch: SyntaxBatch) -> tuple[Any, Any]:
     return syntax.apply(params, batch).blended_chunk_starts, None
 
 
+def _rows(length: int) -> int:
+    return max(1, _TOKENS_PER_BATCH // length)
+
+
 class Parser:
     """A sentence's result doesn't depend on its neighbours: each length has one batch shape."""
 
@@ -44,29 +48,24 @@ class Parser:
         runtime.use_compile_cache()
         self._mesh = runtime.mesh()
         self._params, self._lookup = runtime.put(params, self._mesh), lexicon(encoder)
-        self._with_trees = runtime.map_batches(_chunks_and_arcs, self._mesh)
-        self._without_trees = runtime.map_batches(_chunks_only, self._mesh)
-
-    def _rows(self, length: int) -> int:
-        return max(1, _TOKENS_PER_BATCH // length) * self._mesh.size
+        self._with_trees = runtime.map_batches(_chunks_and_arcs, self._mesh, "trees")
+        self._without_trees = runtime.map_batches(_chunks_only, self._mesh, "chunks")
 
     def parse(self, sentences: Sequence[Sequence[str]], trees: bool = True) -> list[Sentence]:
         if (longest := max(map(len, sentences), default=0)) > MAX_TOKENS:
             raise InputError(f"a sentence has {longest} tokens, and the limit is {MAX_TOKENS}")
         distinct = [tokens for tokens in dict.fromkeys(map(tuple, sentences)) if tokens]
         run = self._with_trees if trees else self._without_trees
-        pending = []  # The device works on one batch while the next is built.
-        for length, members in group_by_shape(
-            [padded_length(len(s)) for s in distinct], self._rows
-        ):
+
+        def build(length: int, members: list[int]) -> SyntaxBatch:
             words = [[self._lookup(token) for token in distinct[i]] for i in members]
-            batch = syntax_batch(words, self._rows(length), length)
-            pending.append(
-                (members, run(self._params, runtime.put(batch, self._mesh, runtime.DATA)))
-            )
+            return syntax_batch(words, _rows(length), length)
+
+        batches = group_by_shape([padded_length(len(s)) for s in distinct], _rows)
         parsed: dict[tuple[str, ...], Sentence] = {(): Sentence((), (), ())}
-        for members, outputs in pending:
-            starts, arcs = runtime.fetch(outputs)
+        for members, (starts, arcs) in runtime.run_batches(
+            batches, build, lambda _, batch: run(self._params, batch), self._mesh
+        ):
             for row, tokens in enumerate(distinct[i] for i in members):
                 size = len(tokens)
                 chunks = spans_from_starts(np.flatnonzero(starts[row] > 0).tolist(), size)

@@ -1,23 +1,30 @@
 """Groups examples into a few fixed shapes, so that the number of compilations is bounded."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeVar
 
 import numpy as np
 
 from vrnn_jax.text.words import Word
 
+PADDING = -1
+
 Shape = TypeVar("Shape", bound=Hashable)
+
+
+def by_shape(shapes: Sequence[Shape], order: Iterable[int] | None = None) -> dict[Shape, list[int]]:
+    members = defaultdict(list)
+    for i in range(len(shapes)) if order is None else order:
+        members[shapes[i]].append(i)
+    return members
 
 
 def group_by_shape(
     shapes: Sequence[Shape], rows: Callable[[Shape], int], rng: np.random.Generator | None = None
 ) -> list[tuple[Shape, list[int]]]:
     """(shape, example numbers) for each batch; shuffled if there is an `rng`."""
-    members = defaultdict(list)
-    for i in range(len(shapes)) if rng is None else rng.permutation(len(shapes)).tolist():
-        members[shapes[i]].append(i)
+    members = by_shape(shapes, None if rng is None else rng.permutation(len(shapes)).tolist())
     batches = [
         (shape, numbers[start : start + rows(shape)])
         for shape, numbers in members.items()
@@ -34,7 +41,7 @@ def scatter(
     values: Sequence[object] | np.ndarray, mask: np.ndarray, dtype: type, fill: int = 0
 ) -> np.ndarray:
     """One value for each true place of `mask`, in order, and `fill` elsewhere."""
-    stacked: np.ndarray = np.array(values, dtype)
+    stacked: np.ndarray = np.asarray(values, dtype)
     padded = np.full((*mask.shape, *stacked.shape[1:]), fill, dtype)
     padded[mask] = stacked
     return padded

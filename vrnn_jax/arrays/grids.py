@@ -5,13 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from vrnn_jax.arrays.batching import length_mask, scatter, word_columns
+from vrnn_jax.arrays.batching import PADDING, length_mask, scatter, word_columns
 from vrnn_jax.arrays.forest import cut_tree, depths
+from vrnn_jax.arrays.pieces import Pieces, in_rows, pair_pieces, sentence_pieces
 from vrnn_jax.text.encoder_files import EncoderFiles
-from vrnn_jax.text.words import Word, lexicon
+from vrnn_jax.text.words import lexicon
 from vrnn_jax.types import ROOT, Sentence
-
-PADDING = -1
 
 
 class Shape(NamedTuple):
@@ -20,22 +19,15 @@ class Shape(NamedTuple):
     chunks: int
 
 
-SHAPES = (
+# Training has fewer, because each takes long to compile. Both end in the same largest one.
+TRAINING_SHAPES = (
     Shape(24, 12, 6),
     Shape(34, 18, 9),
     Shape(64, 36, 18),
     Shape(128, 72, 36),
     Shape(320, 72, 72),
 )
-
-
-class Pieces(NamedTuple):
-    """[pair, piece]: side a, then side b."""
-
-    ids: Any
-    positions: Any
-    sides: Any
-    words: Any  # side * Shape.words + word, or PADDING for a mark.
+SHAPES = (Shape(28, 10, 4), Shape(36, 14, 6), Shape(48, 20, 9), *TRAINING_SHAPES[2:])
 
 
 class GridBatch(NamedTuple):
@@ -49,6 +41,7 @@ class GridBatch(NamedTuple):
     pieces: Pieces | None = None  # For the transformer.
     levels: Any = None  # For trees: the level at which the fold visits the word,
     parent_levels: Any = None  # and its parent's, or PADDING.
+    piece_states: Any = None  # [pair, piece, ·] for each view, if the transformer has run already.
 
 
 class GridBatcher:
@@ -65,12 +58,15 @@ class GridBatcher:
     def count_pieces(self, tokens: Sequence[str]) -> int:
         return sum(len(self._lookup(token).pieces) for token in tokens) if self._with_pieces else 0
 
-    def shape(self, a: Sentence, b: Sentence) -> Shape | None:
+    def pieces(self, tokens: Sequence[str]) -> np.ndarray:
+        return sentence_pieces([self._lookup(token) for token in tokens], self._encoder)
+
+    def shape(self, a: Sentence, b: Sentence, ladder: Sequence[Shape] = SHAPES) -> Shape | None:
         """The smallest that holds the pair."""
         pieces = self.count_pieces(a.tokens + b.tokens) + 4
         words, chunks = max(len(a.tokens), len(b.tokens)), max(len(a.chunks), len(b.chunks))
         fitting = (
-            s for s in SHAPES if pieces <= s.pieces and words <= s.words and chunks <= s.chunks
+            s for s in ladder if pieces <= s.pieces and words <= s.words and chunks <= s.chunks
         )
         return next(fitting, None)
 
@@ -93,8 +89,10 @@ class GridBatcher:
             scatter(columns.identity, mask, np.int32, PADDING),
             scatter(columns.traits, mask, np.float32),
             scatter(chunks, mask, np.int32, PADDING),
-            self._pieces(words, rows, shape) if self._with_pieces else None,
         )
+        if self._with_pieces:
+            joined = [self._pair_pieces(a, b) for a, b in pairs]
+            batch = batch._replace(pieces=in_rows(joined, rows, shape.pieces))
         if not self._with_trees:
             return batch
         levels = np.array([level for s in sentences for level in _tree_levels(s)])
@@ -103,21 +101,8 @@ class GridBatcher:
             parent_levels=scatter(levels[:, 1], mask, np.int32, PADDING),
         )
 
-    def _pieces(self, sentences: list[list[Word]], rows: int, shape: Shape) -> Pieces:
-        filled = np.zeros((4, rows, shape.pieces), np.int32)
-        filled[2:] = PADDING
-        for row in range(len(sentences) // 2):
-            columns = []
-            for side, words in enumerate(sentences[2 * row : 2 * row + 2]):
-                owned = [
-                    (piece, side * shape.words + i)
-                    for i, w in enumerate(words)
-                    for piece in w.pieces
-                ]
-                marked = [(self._encoder.start, PADDING), *owned, (self._encoder.end, PADDING)]
-                columns += [(piece, at, side, word) for at, (piece, word) in enumerate(marked)]
-            filled[:, row, : len(columns)] = np.array(columns).T
-        return Pieces(*filled)
+    def _pair_pieces(self, a: Sentence, b: Sentence) -> np.ndarray:
+        return pair_pieces(self.pieces(a.tokens), self.pieces(b.tokens))
 
 
 def _tree_levels(sentence: Sentence) -> list[tuple[int, int]]:

@@ -15,7 +15,8 @@ from jax import Array
 from vrnn_jax import runtime
 from vrnn_jax.aligner import Aligner, batcher_for, frozen_weights
 from vrnn_jax.arrays.batching import group_by_shape
-from vrnn_jax.arrays.grids import Shape
+from vrnn_jax.arrays.forest import round_up
+from vrnn_jax.arrays.grids import TRAINING_SHAPES, Shape
 from vrnn_jax.config import Config
 from vrnn_jax.corpus.datasets import Dataset
 from vrnn_jax.decode.links import Decoding
@@ -59,9 +60,7 @@ def _train(
     model, batcher = match_model(start.spec), batcher_for(start.spec, start.encoder, start.vectors)
 
     def rows(shape: Shape) -> int:
-        return (
-            -(-max(1, _PIECES_PER_BATCH // shape.pieces) // jax.device_count()) * jax.device_count()
-        )
+        return round_up(max(1, _PIECES_PER_BATCH // shape.pieces), jax.device_count())
 
     def loss(params: Params, frozen: Params, batch: Any, key: Array) -> Array:
         inputs, targets = batch
@@ -74,7 +73,7 @@ def _train(
 
     def epoch(rng: np.random.Generator) -> list[Callable[[], Any]]:
         examples = curriculum.draw(rng)
-        shapes: list[Any] = [batcher.shape(x.a, x.b) for x in examples]
+        shapes: list[Any] = [batcher.shape(x.a, x.b, TRAINING_SHAPES) for x in examples]
         return [
             partial(make_batch, [examples[i] for i in own], shape)
             for shape, own in group_by_shape(shapes, rows, rng)

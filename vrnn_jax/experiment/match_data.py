@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vrnn_jax.aligner import Aligner, batcher_for
-from vrnn_jax.arrays.grids import SHAPES
+from vrnn_jax.arrays.grids import TRAINING_SHAPES
 from vrnn_jax.config import Config
 from vrnn_jax.corpus import datasets
 from vrnn_jax.corpus.recombine import recombine
@@ -29,7 +29,7 @@ from vrnn_jax.types import Pair, Sentence, spans_from_starts
 # Each epoch has every gold pair, and this many others for each of them.
 _STRESS_PER_GOLD, _TAUGHT_PER_GOLD = 1.4, 2.0
 _STRESS_POOL, _TAUGHT_POOL_PER_GOLD = 20_000, 10
-_EXTRA_SHAPES = SHAPES[:3]  # Longer extra pairs are few, and not worth a compilation.
+_EXTRA_SHAPES = TRAINING_SHAPES[:3]  # Longer extra pairs are few, and not worth a compilation.
 
 log = logging.getLogger(__name__)
 
@@ -82,7 +82,7 @@ class Material:
         if trees or student.needs_trees:
             pairs = with_syntax(pairs, student.encoder, chunks=False)
         batcher = batcher_for(student.spec, student.encoder, student.vectors)
-        return [pair for pair in pairs if batcher.shape(pair.a, pair.b) in _EXTRA_SHAPES]
+        return [pair for pair in pairs if batcher.shape(pair.a, pair.b, _EXTRA_SHAPES)]
 
     @cached_property
     def _stress(self) -> list[Example]:
@@ -160,7 +160,7 @@ def gather(config: Config, dataset: datasets.Dataset, student: Aligner) -> Mater
         if long := [pair.id for pair in pairs if batcher.shape(pair.a, pair.b) is None]:
             log.warning(
                 "not training on pairs with over %d tokens a side: id %s",
-                SHAPES[-1].words,
+                TRAINING_SHAPES[-1].words,
                 ", ".join(long),
             )
         return [pair for pair in pairs if pair.id not in long]

@@ -7,8 +7,10 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
+from vrnn_jax.arrays.batching import PADDING
 from vrnn_jax.arrays.forest import Chains, Nodes, Trees
-from vrnn_jax.arrays.grids import PADDING, GridBatch
+from vrnn_jax.arrays.grids import GridBatch
+from vrnn_jax.arrays.pieces import Packing, Pieces
 from vrnn_jax.models.zoo import Model, recurrent_encoder
 from vrnn_jax.nn import transformer
 from vrnn_jax.nn.layers import MASKED, Params, dropout, split_key, standardize
@@ -18,6 +20,46 @@ from vrnn_jax.text.encoder_files import WIDTH
 # and learn for each attention head how much to look across, and how much at equal pieces there.
 _SEPARATE_LAYERS = 3
 _BIAS_SCALE = 10.0  # Adam's steps are of one size, and these few weights have far to go.
+
+
+def _masks(pieces: Pieces) -> tuple[Array, Array]:
+    """Where attention would look at the other sentence, and the bias that hides the padding."""
+    sides = pieces.sides
+    return (sides[:, :, None] != sides[:, None])[:, None], MASKED * (sides == PADDING)[
+        :, None, None
+    ]
+
+
+def read_alone(frozen: Params, pieces: Pieces, packing: Packing | None = None) -> Array:
+    """The lower layers."""
+    across, padding = _masks(pieces)
+    ids, positions = (transformer.to_slots(x, packing) for x in (pieces.ids, pieces.positions))
+    x = transformer.embed(frozen["embedding"], ids, positions)
+    for n in range(_SEPARATE_LAYERS):
+        x = transformer.layer(frozen[f"layer{n + 1}"], {}, x, MASKED * across + padding, packing)
+    return x
+
+
+def read_together(
+    params: Params,
+    frozen: Params,
+    pieces: Pieces,
+    x: Array,
+    key: Array | None,
+    packing: Packing | None = None,
+) -> Array:
+    """The upper layers. Those without `params` read each sentence alone too."""
+    (across, padding), keys = _masks(pieces), split_key(key, transformer.LAYERS)
+    equal = across & (pieces.ids[:, :, None] == pieces.ids[:, None])[:, None]
+    for n in range(_SEPARATE_LAYERS, transformer.LAYERS):
+        name, bias = f"layer{n + 1}", MASKED * across
+        if own := params.get(name, {}):
+            bias = _BIAS_SCALE * (
+                own["across"][:, None, None] * across + own["equal"][:, None, None] * equal
+            )
+            x = dropout(keys[n], x, 0.05, shared=(1,))
+        x = transformer.layer(frozen[name], own.get("adapters", {}), x, bias + padding, packing)
+    return x
 
 
 def minilm_encoder(rank: int) -> Model:
@@ -34,31 +76,16 @@ def minilm_encoder(rank: int) -> Model:
         }
 
     def apply(params: Params, frozen: Params, batch: GridBatch, key: Array | None) -> list[Array]:
-        assert batch.pieces is not None
-        ids, positions, sides, owners = batch.pieces
-        across = (sides[:, :, None] != sides[:, None])[:, None]
-        equal = across & (ids[:, :, None] == ids[:, None])[:, None]
-        padding = MASKED * (sides == PADDING)[:, None, None]
-        states = [transformer.embed(frozen["embedding"], ids, positions)]
-        for n, layer_key in enumerate(split_key(key, transformer.LAYERS)):
-            name, x = f"layer{n + 1}", states[-1]
-            if name in adapted:
-                own = params[name]
-                bias = _BIAS_SCALE * (
-                    own["across"][:, None, None] * across + own["equal"][:, None, None] * equal
-                )
-                x = dropout(layer_key, x, 0.05, shared=(1,))
-                states.append(
-                    transformer.layer(frozen[name], own.get("adapters", {}), x, bias + padding)
-                )
-            else:
-                states.append(transformer.layer(frozen[name], {}, x, MASKED * across + padding))
+        pieces, views = batch.pieces, batch.piece_states
+        assert pieces is not None
+        if views is None:
+            middle = read_alone(frozen, pieces)
+            views = middle, read_together(params, frozen, pieces, middle, key)
         rows, _, words = batch.chunks.shape
+        owners = jnp.where(pieces.words == PADDING, PADDING, pieces.sides * words + pieces.words)
         pooling = jax.nn.one_hot(owners, 2 * words, axis=1)
         pooling /= jnp.maximum(pooling.sum(2, keepdims=True), 1)
-        return [
-            (pooling @ states[n]).reshape(rows, 2, words, WIDTH) for n in (_SEPARATE_LAYERS, -1)
-        ]
+        return [(pooling @ states).reshape(rows, 2, words, WIDTH) for states in views]
 
     return Model(init, apply)
 

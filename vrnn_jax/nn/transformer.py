@@ -4,7 +4,8 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from vrnn_jax.nn.layers import Params, dense, glorot, matmul, standardize
+from vrnn_jax.arrays.pieces import Packing
+from vrnn_jax.nn.layers import Params, dense, glorot, matmul, rows, standardize
 
 LAYERS, HEADS = 6, 12
 _EPSILON = 1e-12
@@ -20,9 +21,22 @@ def embed(weights: Params, pieces: Array, positions: Array) -> Array:
     return _layer_norm(weights["norm"], weights["pieces"][pieces] + weights["positions"][positions])
 
 
+def to_slots(x: Array, packing: Packing | None) -> Array:
+    return x if packing is None else rows(x.reshape(-1, *x.shape[2:]), packing.places)
+
+
+def to_rows(x: Array, packing: Packing | None) -> Array:
+    return x if packing is None else rows(x, packing.slots)
+
+
 @jax.jit  # Traced once for all the layers.
-def layer(weights: Params, adapters: Params, x: Array, bias: Array) -> Array:
-    """[row, piece, width] states; `bias` is added to the [row, head, piece, piece] attention."""
+def layer(
+    weights: Params, adapters: Params, x: Array, bias: Array, packing: Packing | None = None
+) -> Array:
+    """[row, piece, width] states, or with a `packing` [slot, width].
+
+    `bias` is added to the [row, head, piece, piece] attention.
+    """
 
     def linear(name: str, inputs: Array) -> Array:
         outputs = dense(weights[name], inputs)
@@ -32,12 +46,11 @@ def layer(weights: Params, adapters: Params, x: Array, bias: Array) -> Array:
             )
         return outputs
 
-    rows, length, width = x.shape
-    q, k, v = (
-        linear("query_key_value", x).reshape(rows, length, 3, HEADS, -1).transpose(2, 0, 3, 1, 4)
-    )
-    attention = jax.nn.softmax(q @ k.swapaxes(-1, -2) / (width // HEADS) ** 0.5 + bias)
-    attended = (attention @ v).swapaxes(1, 2).reshape(x.shape)
+    projected = to_rows(linear("query_key_value", x), packing)
+    grid = projected.shape[:2]
+    q, k, v = projected.reshape(*grid, 3, HEADS, -1).transpose(2, 0, 3, 1, 4)
+    attention = jax.nn.softmax(q @ k.swapaxes(-1, -2) / q.shape[-1] ** 0.5 + bias)
+    attended = to_slots((attention @ v).swapaxes(1, 2).reshape(*grid, -1), packing)
     x = _layer_norm(weights["attention_norm"], x + linear("attention_out", attended))
     expanded = linear("expand", x)
     gelu = 0.5 * expanded * (1 + jax.lax.erf(expanded * 0.5**0.5))

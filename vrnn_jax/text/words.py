@@ -37,6 +37,7 @@ class Word(NamedTuple):
     traits: tuple[float, ...]  # Has a digit; is punctuation; is capitalised; pieces; rarity.
 
 
+@lru_cache(_CACHED_WORDS)
 def is_punctuation(token: str) -> bool:
     return not token or all(
         unicodedata.category(c)[0] in "PC" and c not in "%&#@" or c == "`"

@@ -130,7 +130,7 @@ def minimise(
     with Progress(
         "L-BFGS", iterations, "iterations", log_each=iterations <= 5 * BLOCK and not keep_path
     ) as progress:
-        _check(advance(1), seeds, 0)  # The first evaluation is no iteration.
+        _check(advance(1), seeds, 0)  # The first evaluation, which is no iteration.
         for done in range(0, iterations, BLOCK):
             count = min(BLOCK, iterations - done)
             steps = advance(count)

@@ -25,10 +25,10 @@ class Slices(NamedTuple):
 class Objective(NamedTuple):
     """Over one flat vector of parameters, which keeps L-BFGS's own arithmetic to a few steps."""
 
-    spec: PaperSpec
     init: Callable[[Array], Array]  # From a seed.
     unflatten: Callable[[Any], Params]
     value_and_grad: Callable[[Array, Array, Slices, Array], tuple[Array, Array]]
+    spec: PaperSpec | None = None
 
 
 def score_targets(scores: np.ndarray, method: str) -> np.ndarray:
@@ -77,5 +77,5 @@ def paper_objective(spec: PaperSpec, axis: str | None = None) -> Objective:
         return value + l2 / 2 * (theta @ theta), gradient + l2 * theta
 
     return Objective(
-        spec, lambda seed: flatten(model.init(jax.random.key(seed))), unflatten, value_and_grad
+        lambda seed: flatten(model.init(jax.random.key(seed))), unflatten, value_and_grad, spec
     )

@@ -1,0 +1,89 @@
+"""Word pieces as the transformer reads them: in padded rows, or packed end to end."""
+
+import heapq
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from vrnn_jax.arrays.batching import PADDING, by_shape, length_mask, scatter
+from vrnn_jax.text.encoder_files import EncoderFiles
+from vrnn_jax.text.words import Word
+
+LENGTHS = (16, 32, 64, 128, 320)
+_SLOTS = 256  # In a batch.
+
+
+class Pieces(NamedTuple):
+    """[row, piece]: a sentence, or side a and then side b."""
+
+    ids: Any
+    positions: Any
+    sides: Any
+    words: Any  # Within the side, or PADDING for a start or end mark.
+
+
+class Packing(NamedTuple):
+    """Only attention needs rows. The rest of a layer works on slots, which hold no padding."""
+
+    slots: Any  # [row, piece]
+    places: Any  # [slot] row * length + piece.
+
+
+def sentence_pieces(words: Sequence[Word], encoder: EncoderFiles) -> np.ndarray:
+    """[piece, field of Pieces]"""
+    owned = [(piece, i) for i, word in enumerate(words) for piece in word.pieces]
+    marked = [(encoder.start, PADDING), *owned, (encoder.end, PADDING)]
+    return np.array([(piece, at, 0, word) for at, (piece, word) in enumerate(marked)], np.int32)
+
+
+def pair_pieces(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return np.concatenate([a, b + np.array(Pieces(0, 0, 1, 0), np.int32)])
+
+
+def in_rows(sequences: Sequence[np.ndarray], rows: int, length: int) -> Pieces:
+    mask = length_mask(list(map(len, sequences)), rows, length)
+    fields = zip(np.concatenate(sequences).T, Pieces(0, 0, PADDING, PADDING), strict=True)
+    return Pieces(*(scatter(values, mask, np.int32, fill) for values, fill in fields))
+
+
+def room(length: int) -> tuple[int, int]:
+    """The rows and slots of a batch, with half as many places again in the rows."""
+    slots = max(_SLOTS, length)
+    return 3 * slots // (2 * length), slots
+
+
+def packed(sequences: Sequence[np.ndarray], length: int) -> tuple[Pieces, Packing]:
+    rows, slots = room(length)
+    pieces = in_rows(sequences, rows, length)
+    real = pieces.sides != PADDING
+    places = np.flatnonzero(real).astype(np.int32)
+    numbered = scatter(np.arange(len(places)), real, np.int32)
+    return pieces, Packing(numbered, np.pad(places, (0, slots - len(places))))
+
+
+def fill_batches(sizes: Sequence[int]) -> list[tuple[int, list[int]]]:
+    """(length, sequence numbers) for each of as few batches as will hold them."""
+    lengths = [next(length for length in LENGTHS if size <= length) for size in sizes]
+    batches = []
+    for length, numbers in by_shape(lengths).items():
+        rows, slots = room(length)
+        count = max(-(-len(numbers) // rows), -(-sum(sizes[i] for i in numbers) // slots))
+        while not (dealt := _deal({i: sizes[i] for i in numbers}, count, rows, slots)):
+            count += 1
+        batches += [(length, own) for own in dealt]
+    return batches
+
+
+def _deal(sizes: dict[int, int], count: int, rows: int, slots: int) -> list[list[int]] | None:
+    """Largest first, each to the emptiest of `count` batches. None if they don't fit."""
+    batches: list[list[int]] = [[] for _ in range(count)]
+    open_batches = [(0, number) for number in range(count)]
+    for i in sorted(sizes, key=lambda i: -sizes[i]):
+        used, number = heapq.heappop(open_batches)
+        if used + sizes[i] > slots:
+            return None
+        batches[number].append(i)
+        if len(batches[number]) < rows:
+            heapq.heappush(open_batches, (used + sizes[i], number))
+    return batches
