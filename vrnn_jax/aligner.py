@@ -29,7 +29,7 @@ from vrnn_jax.text.vectors import Vectors
 from vrnn_jax.types import Pair, Sentence
 
 _WHOLE_TEXT_TOKENS = 36  # Texts as short as this are read in one piece, however many sentences.
-_WORDS_PER_BATCH = 200
+_WORDS_PER_BATCH = 280
 _TOKENS_AT_ONCE = 25_000  # Bounds the memory that their states take.
 
 

@@ -16,6 +16,12 @@ from vrnn_jax.errors import InputError
 from vrnn_jax.files import atomic_path, cache_dir, fingerprint
 from vrnn_jax.version import code_fingerprint
 
+# Callers keep the cores busy with whole programs, so splitting or fusing further only costs time.
+_CPU_OPTIONS = {
+    "xla_cpu_experimental_ynn_fusion_type": "LIBRARY_FUSION_TYPE_INDIVIDUAL_DOT",
+    "xla_disable_hlo_passes": "cpu-parallel-task-assigner",
+}
+
 _enabled = False
 
 
@@ -31,11 +37,10 @@ def jit(function: Callable[..., Any], *name: object) -> Callable[..., Any]:
     """
     import jax
 
-    if (
-        not (_enabled and jax.config.values["jax_enable_compilation_cache"])
-        or jax.device_count() > 1
-    ):
-        return jax.jit(function)
+    options = _CPU_OPTIONS if jax.default_backend() == "cpu" else None
+    caching = _enabled and jax.config.values["jax_enable_compilation_cache"]
+    if not caching or jax.device_count() > 1:
+        return jax.jit(function, compiler_options=options)
     loaded, lock = dict[Any, Any](), threading.Lock()
 
     def run(*arguments: Any) -> Any:
@@ -49,7 +54,9 @@ def jit(function: Callable[..., Any], *name: object) -> Callable[..., Any]:
         with lock:
             if signature not in loaded:
                 key = fingerprint(name, signature, _surroundings())
-                loaded[signature] = jax.jit(_load_or_trace(key, trace).call)
+                loaded[signature] = jax.jit(
+                    _load_or_trace(key, trace).call, compiler_options=options
+                )
         return loaded[signature](*leaves)
 
     return run

@@ -27,7 +27,13 @@ TRAINING_SHAPES = (
     Shape(128, 72, 36),
     Shape(320, 72, 72),
 )
-SHAPES = (Shape(28, 10, 4), Shape(36, 14, 6), Shape(48, 20, 9), *TRAINING_SHAPES[2:])
+SHAPES = (
+    Shape(30, 10, 4),
+    Shape(34, 14, 5),
+    Shape(38, 16, 7),
+    Shape(46, 22, 10),
+    *TRAINING_SHAPES[2:],
+)
 
 
 class GridBatch(NamedTuple):

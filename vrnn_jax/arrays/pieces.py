@@ -11,7 +11,7 @@ from vrnn_jax.text.encoder_files import EncoderFiles
 from vrnn_jax.text.words import Word
 
 LENGTHS = (16, 32, 64, 128, 320)
-_SLOTS = 256  # In a batch.
+_SLOTS = 320  # In a batch.
 
 
 class Pieces(NamedTuple):

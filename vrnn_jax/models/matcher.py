@@ -12,7 +12,7 @@ from vrnn_jax.arrays.grids import GridBatch
 from vrnn_jax.models.pair_encoders import minilm_encoder, recurrent_pair_encoder
 from vrnn_jax.models.zoo import Model
 from vrnn_jax.nn import match
-from vrnn_jax.nn.layers import Params, split_key, standardize, unit
+from vrnn_jax.nn.layers import Params, inverse_length, split_key, standardize, unit
 from vrnn_jax.text.encoder_files import WIDTH
 from vrnn_jax.text.words import N_TRAITS
 from vrnn_jax.types import MIRRORED_INDEX
@@ -72,8 +72,9 @@ def _describe(batch: GridBatch, views: list[Array], n_chunks: int) -> match.Enco
     shared = same.max(1).sum(1) + same.max(2).sum(1)
     similarities, overall = [same], [shared / jnp.maximum(real.sum((1, 2, 3)), 1)]
     for view in (batch.spellings, *views):
-        words, whole = unit(view), unit((view * real).sum(2))
-        similarities.append(jnp.einsum("pwn,pvn->pwv", words[:, 0], words[:, 1]))
+        scale, whole = inverse_length(view), unit((view * real).sum(2))
+        products = jnp.einsum("pwn,pvn->pwv", view[:, 0], view[:, 1])
+        similarities.append(products * scale[:, 0] * scale[:, 1].swapaxes(1, 2))
         overall.append((whole[:, 0] * whole[:, 1]).sum(-1))
     states = jnp.concatenate([*map(standardize, views), 3 * batch.traits], -1)
     return match.Encoded(states, jnp.stack(similarities, 1), jnp.stack(overall, 1), members)

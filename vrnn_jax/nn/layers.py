@@ -37,8 +37,12 @@ def standardize(x: Array, epsilon: float = 1e-5) -> Array:
     return centred * jax.lax.rsqrt((centred**2).mean(-1, keepdims=True) + epsilon)
 
 
+def inverse_length(x: Array) -> Array:
+    return jax.lax.rsqrt((x**2).sum(-1, keepdims=True) + 1e-8)
+
+
 def unit(x: Array) -> Array:
-    return x * jax.lax.rsqrt((x**2).sum(-1, keepdims=True) + 1e-8)
+    return x * inverse_length(x)
 
 
 def dropout(key: Array | None, x: Array, rate: float, shared: tuple[int, ...] = ()) -> Array:
