@@ -1,6 +1,6 @@
 """Runs a model with the matching head: chunked text in, grids and links out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from itertools import accumulate, groupby
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import jax
 import numpy as np
 
-from vrnn_jax import runtime
+from vrnn_jax import dispatch, runtime
 from vrnn_jax.arrays.batching import group_by_shape, length_mask, scatter
 from vrnn_jax.arrays.grids import SHAPES, GridBatch, GridBatcher, Shape
 from vrnn_jax.contexts import piece_states
@@ -55,7 +55,7 @@ def _compiled(spec: MatchSpec, chunks: int, mesh: Any) -> Any:
     def grids(weights: tuple[Params, Params], batch: GridBatch) -> Any:
         return probabilities(match_model(spec).apply(*weights, batch, chunks))
 
-    return runtime.map_batches(grids, mesh, "grids", spec, chunks)
+    return dispatch.compile_for_batches(grids, mesh, "grids", spec, chunks)
 
 
 def _rows(shape: Shape) -> int:
@@ -108,19 +108,17 @@ class Aligner:
         largest, pieces = SHAPES[-1], self._batcher.count_pieces(sentence.tokens)
         return len(sentence.tokens) <= largest.words and pieces + 2 <= largest.pieces // 2
 
-    def raw_grids(self, pairs: Sequence[tuple[Sentence, Sentence]]) -> list[Grid]:
+    def raw_grids(self, pairs: Sequence[tuple[Sentence, Sentence]]) -> Iterator[Grid]:
         """The network's own output, for pairs that fit a shape."""
         ends = accumulate(len(a.tokens) + len(b.tokens) for a, b in pairs)
-        grids: list[Grid] = []
         for _, marked in groupby(zip(ends, pairs, strict=True), lambda x: x[0] // _TOKENS_AT_ONCE):
             part = [pair for _, pair in marked]
             each = (self._member_grids(weights, part) for weights in self._weights)
-            grids += (average(list(members)) for members in zip(*each, strict=True))
-        return grids
+            yield from (average(list(members)) for members in zip(*each, strict=True))
 
     def _member_grids(
         self, weights: tuple[Params, Params], pairs: Sequence[tuple[Sentence, Sentence]]
-    ) -> list[Grid]:
+    ) -> Iterator[Grid]:
         params, frozen = weights
         states = piece_states(weights, pairs, self._batcher.pieces, self._mesh) if frozen else None
 
@@ -137,13 +135,14 @@ class Aligner:
         def run(shape: Shape, batch: GridBatch) -> Any:
             return _compiled(self.spec, shape.chunks, self._mesh)((params, {}), batch)
 
-        shapes: list[Any] = [self._batcher.shape(a, b) for a, b in pairs]
-        batches, grids = group_by_shape(shapes, _rows), {}
-        for numbers, (*fields, similarity) in runtime.run_batches(batches, build, run, self._mesh):
+        def split(numbers: list[int], outputs: Any) -> Iterator[Grid]:
+            links, labels, tags, similarity = outputs
             for row, number in enumerate(numbers):
                 cells = (row, *(slice(len(side.chunks)) for side in pairs[number]))
-                grids[number] = Grid._make((*(x[cells] for x in fields), float(similarity[row])))
-        return [grids[number] for number in range(len(pairs))]
+                yield Grid(links[cells], labels[cells], tags[cells], float(similarity[row]))
+
+        shapes: list[Any] = [self._batcher.shape(a, b) for a, b in pairs]
+        return dispatch.run_batches(group_by_shape(shapes, _rows), build, run, split, self._mesh)
 
     def segments(self, a: Passage, b: Passage) -> tuple[Passage, Passage]:
         if all(sum(len(s.tokens) for s in side) <= _WHOLE_TEXT_TOKENS for side in (a, b)):
@@ -154,7 +153,7 @@ class Aligner:
         )
         return a, b
 
-    def _grids(self, texts: Sequence[tuple[Passage, Passage]]) -> list[Grid]:
+    def _grids(self, texts: Sequence[tuple[Passage, Passage]]) -> Iterator[Grid]:
         texts = [self.segments(a, b) for a, b in texts]
         cells = [
             [(i, i) for i in range(len(a))]
@@ -166,35 +165,34 @@ class Aligner:
             (a[i], b[j]) for (a, b), own in zip(texts, cells, strict=True) for i, j in own
         )
         unequal = [pair for pair in needed if pair[0] != pair[1]]
-        known = dict(zip(unequal, self.raw_grids(unequal), strict=True))
+        arriving = zip(unequal, self.raw_grids(unequal), strict=True)
+        known: dict[tuple[Sentence, Sentence], Grid] = {}
 
         def part(a: Sentence, b: Sentence) -> Grid:
+            while a != b and (a, b) not in known:
+                known.update([next(arriving)])
             grid = identity_grid(len(a.chunks)) if a == b else respect_figures(known[a, b], a, b)
             return grid._replace(links=grid.links * np.outer(has_words(a), has_words(b)))
 
-        return [
-            passages.assemble(a, b, {(i, j): part(a[i], b[j]) for i, j in own})
-            for (a, b), own in zip(texts, cells, strict=True)
-        ]
+        for (a, b), own in zip(texts, cells, strict=True):
+            yield passages.assemble(a, b, {(i, j): part(a[i], b[j]) for i, j in own})
 
     def align(
         self, texts: Sequence[tuple[Passage, Passage]], decoding: Decoding | None = None
-    ) -> list[Alignment]:
+    ) -> Iterator[Alignment]:
         """Each pair is worked on in one fixed order, so even ties mirror exactly."""
         swapped = [
             [(s.tokens, s.chunks) for s in b] < [(s.tokens, s.chunks) for s in a] for a, b in texts
         ]
         ordered = [(b, a) if swap else (a, b) for (a, b), swap in zip(texts, swapped, strict=True)]
-        results = []
         for grid, swap in zip(self._grids(ordered), swapped, strict=True):
             groups = decode(grid, decoding or self.decoding)
             if swap:
                 grid, groups = grid.mirrored(), sorted(group.mirrored() for group in groups)
-            results.append(Alignment(grid, groups))
-        return results
+            yield Alignment(grid, groups)
 
     def align_pairs(self, pairs: Sequence[Pair]) -> list[Alignment]:
-        return self.align([((pair.a,), (pair.b,)) for pair in pairs])
+        return list(self.align([((pair.a,), (pair.b,)) for pair in pairs]))
 
     def predict(self, pairs: Sequence[Pair], alignment: str = "predicted") -> list[Pair]:
         """The pairs with the model's links, or with its labels on their own links."""

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from jax.sharding import Mesh
 
-from vrnn_jax import runtime
+from vrnn_jax import dispatch
 from vrnn_jax.arrays.pieces import fill_batches, packed, pair_pieces
 from vrnn_jax.models.pair_encoders import read_alone, read_together
 from vrnn_jax.nn.layers import Params
@@ -26,7 +26,7 @@ def _together(weights: tuple[Params, Params], batch: Any) -> Any:
 
 @cache
 def _compiled(layers: Callable[[Any, Any], Any], mesh: Mesh) -> Callable[[Any, Any], Any]:
-    return runtime.map_batches(layers, mesh, layers.__name__)
+    return dispatch.compile_for_batches(layers, mesh, layers.__name__)
 
 
 def _read(
@@ -41,12 +41,11 @@ def _read(
         inputs = np.concatenate([states[i] for i in numbers])
         return pieces, packing, np.pad(inputs, ((0, len(packing.places) - len(inputs)), (0, 0)))
 
-    found: dict[int, np.ndarray] = {}
+    def split(numbers: list[int], outputs: np.ndarray) -> list[np.ndarray]:
+        return np.split(outputs, np.cumsum([len(sequences[i]) for i in numbers]))[:-1]
+
     batches = fill_batches(list(map(len, sequences)))
-    for numbers, outputs in runtime.run_batches(batches, build, lambda _, x: run(x), mesh):
-        ends = np.cumsum([len(sequences[i]) for i in numbers])
-        found.update(zip(numbers, np.split(outputs, ends), strict=False))
-    return [found[i] for i in range(len(sequences))]
+    return list(dispatch.run_batches(batches, build, lambda _, batch: run(batch), split, mesh))
 
 
 def piece_states(

@@ -82,31 +82,30 @@ def _explain_block(
         [side for _, texts in block if not isinstance(texts, str) for side in texts], aligner
     )
     pairs = list(zip(passages[::2], passages[1::2], strict=True))
-    problems = {}
-    for number, pair in enumerate(pairs):
-        if (
-            max(stop - start for side in pair for s in side for start, stop in s.chunks)
-            > _LONGEST_CHUNK
-        ):
-            try:  # Only a user's own chunk can be too long for the encoder.
-                aligner.segments(*pair)
-            except InputError as error:
-                problems[number] = str(error)
-    alignments = iter(
-        aligner.align([pair for n, pair in enumerate(pairs) if n not in problems], decoding)
-    )
-    numbers = iter(range(len(pairs)))
+    problems = [_unreadable(pair, aligner) for pair in pairs]
+    readable = [pair for pair, problem in zip(pairs, problems, strict=True) if not problem]
+    alignments, checked = aligner.align(readable, decoding), zip(pairs, problems, strict=True)
     for row, texts in block:
-        problem = texts if isinstance(texts, str) else problems.get(number := next(numbers))
+        pair, problem = ((), texts) if isinstance(texts, str) else next(checked)
         known: dict[str, Any] = {"model": name, "id": row.id, "meta": Meta(row.meta)}
         if problem or isinstance(texts, str):
-            yield Analysed(Explanation(**known, error=RowError(row.line, str(problem))))
+            yield Analysed(Explanation(**known, error=RowError(row.line, problem)))
         else:
-            sentences = Sides(*map(join, pairs[number]))
-            yield Analysed(
-                Explanation(**known, **_describe(texts, sentences, next(alignments), decoding)),
-                *sentences,
-            )
+            sentences = Sides(*map(join, pair))
+            described = _describe(texts, sentences, next(alignments), decoding)
+            yield Analysed(Explanation(**known, **described), *sentences)
+
+
+def _unreadable(pair: tuple[Passage, Passage], aligner: Aligner) -> str:
+    """Only a user's own chunk can be too long for the encoder."""
+    if any(
+        stop - start > _LONGEST_CHUNK for side in pair for s in side for start, stop in s.chunks
+    ):
+        try:
+            aligner.segments(*pair)
+        except InputError as error:
+            return str(error)
+    return ""
 
 
 def _chunked(texts: list[Prepared], aligner: Aligner) -> list[Passage]:

@@ -4,19 +4,16 @@ import gc
 import logging
 import math
 import os
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from functools import wraps
-from itertools import groupby, zip_longest
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import jax
 import numpy as np
 from jax.experimental.compilation_cache import compilation_cache
 from jax.sharding import AxisType, Mesh, NamedSharding, PartitionSpec
 
-from vrnn_jax import programs
 from vrnn_jax.errors import InputError, UnavailableError
 from vrnn_jax.files import cache_dir
 
@@ -24,10 +21,6 @@ SEEDS, DATA = "seeds", "data"
 _PLATFORMS = {"cpu": "cpu", "gpu": "cuda", "tpu": "tpu"}
 _HEARTBEAT_SECONDS = 20
 _MOST_MAPPINGS = 25_000
-_MOST_THREADS = 8
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 log = logging.getLogger(__name__)
 
@@ -100,22 +93,6 @@ def is_writer() -> bool:
     return jax.process_index() == 0
 
 
-def threads() -> int:
-    """How many programs to run at once. XLA can't spread small products over a CPU's cores."""
-    if jax.device_count() > 1 or jax.default_backend() != "cpu":
-        return 1
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, _MOST_THREADS)
-
-
-def side_by_side(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
-    """`function` of each item, in `threads()` threads. It should wait for its own results."""
-    if min(threads(), len(items)) <= 1:
-        return list(map(function, items))
-    with ThreadPoolExecutor(threads()) as pool:
-        return list(pool.map(function, items))
-
-
 def mesh(seeds: int = 1) -> Mesh:
     """All devices as [seeds, data]. Seeds come first, since members need no communication."""
     groups = math.gcd(seeds, jax.device_count())
@@ -158,44 +135,3 @@ def exact(function: Callable[..., Any]) -> Callable[..., Any]:
             return function(*args)
 
     return wrapped
-
-
-def map_batches(
-    function: Callable[[Any, Any], Any], on: Mesh, *name: object
-) -> Callable[[Any, Any], Any]:
-    """Compiles `function(params, batch)` so that each device takes an equal part of the batch."""
-    if on.size == 1:
-        return programs.jit(exact(function), *name)
-    rows = PartitionSpec(DATA)
-    specs = (PartitionSpec(), rows)
-    return jax.jit(
-        jax.shard_map(exact(function), mesh=on, in_specs=specs, out_specs=rows, check_vma=False)
-    )
-
-
-def run_batches(
-    batches: Sequence[tuple[T, list[int]]],
-    build: Callable[[T, list[int]], Any],
-    run: Callable[[T, Any], Any],
-    on: Mesh,
-) -> Iterator[tuple[list[int], Any]]:
-    """The numbers and NumPy outputs of each (shape, numbers). Every device takes whole batches."""
-    runs = (list(same) for _, same in groupby(batches, lambda batch: batch[0]))
-    by_shape = ([same[i : i + on.size] for i in range(0, len(same), on.size)] for same in runs)
-    # The shapes take turns, so that two threads don't set out to compile the same one.
-    rounds = [own for turn in zip_longest(*by_shape) for own in turn if own]
-
-    def start(own: list[tuple[T, list[int]]]) -> Any:
-        arrays = [build(*batch) for batch in own]
-        if on.size > 1:
-            arrays += arrays[-1:] * (on.size - len(own))
-            arrays = [put(jax.tree.map(lambda *parts: np.concatenate(parts), *arrays), on, DATA)]
-        outputs = run(own[0][0], arrays[0])
-        # A lone thread goes on to build the next batch while the device works.
-        return jax.block_until_ready(outputs) if threads() > 1 else outputs
-
-    for own, outputs in zip(rounds, side_by_side(start, rounds), strict=True):
-        leaves, structure = jax.tree.flatten(fetch(outputs))
-        by_device = zip(*(np.split(leaf, on.size) for leaf in leaves), strict=True)
-        for (_, numbers), parts in zip(own, by_device, strict=False):
-            yield numbers, jax.tree.unflatten(structure, parts)

@@ -1,7 +1,7 @@
 """Runs the syntax model: tokens in, chunks and dependency trees out."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property
@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from vrnn_jax import runtime
+from vrnn_jax import dispatch, runtime
 from vrnn_jax.arrays.batching import group_by_shape
 from vrnn_jax.arrays.syntax import LENGTHS, SyntaxBatch, padded_length, syntax_batch
 from vrnn_jax.decode.trees import best_tree
@@ -48,8 +48,8 @@ class Parser:
         runtime.use_compile_cache()
         self._mesh = runtime.mesh()
         self._params, self._lookup = runtime.put(params, self._mesh), lexicon(encoder)
-        self._with_trees = runtime.map_batches(_chunks_and_arcs, self._mesh, "trees")
-        self._without_trees = runtime.map_batches(_chunks_only, self._mesh, "chunks")
+        self._with_trees = dispatch.compile_for_batches(_chunks_and_arcs, self._mesh, "trees")
+        self._without_trees = dispatch.compile_for_batches(_chunks_only, self._mesh, "chunks")
 
     def parse(self, sentences: Sequence[Sequence[str]], trees: bool = True) -> list[Sentence]:
         if (longest := max(map(len, sentences), default=0)) > MAX_TOKENS:
@@ -61,16 +61,20 @@ class Parser:
             words = [[self._lookup(token) for token in distinct[i]] for i in members]
             return syntax_batch(words, _rows(length), length)
 
-        batches = group_by_shape([padded_length(len(s)) for s in distinct], _rows)
-        parsed: dict[tuple[str, ...], Sentence] = {(): Sentence((), (), ())}
-        for members, (starts, arcs) in runtime.run_batches(
-            batches, build, lambda _, batch: run(self._params, batch), self._mesh
-        ):
+        def split(members: list[int], outputs: Any) -> Iterator[Sentence]:
+            starts, arcs = outputs
             for row, tokens in enumerate(distinct[i] for i in members):
                 size = len(tokens)
                 chunks = spans_from_starts(np.flatnonzero(starts[row] > 0).tolist(), size)
-                heads = best_tree(arcs[row, :size, :size]) if trees else None
-                parsed[tokens] = Sentence(tokens, chunks, heads)
+                yield Sentence(
+                    tokens, chunks, best_tree(arcs[row, :size, :size]) if trees else None
+                )
+
+        batches = group_by_shape([padded_length(len(s)) for s in distinct], _rows)
+        found = dispatch.run_batches(
+            batches, build, lambda _, batch: run(self._params, batch), split, self._mesh
+        )
+        parsed = {sentence.tokens: sentence for sentence in (Sentence((), (), ()), *found)}
         return [parsed[tuple(tokens)] for tokens in sentences]
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from jax import Array
 from jax.sharding import Mesh, PartitionSpec
 
-from vrnn_jax import programs, runtime
+from vrnn_jax import dispatch, programs, runtime
 from vrnn_jax.errors import TrainingError
 from vrnn_jax.progress import Progress
 from vrnn_jax.train.objective import Objective, Slices
@@ -115,15 +115,15 @@ def minimise(
 ) -> Solution:  # fmt: skip
     start, block = compiled(objective, mesh)
     data = (runtime.put(table, mesh), runtime.put(slices, mesh, runtime.DATA), np.float32(l2))
-    groups = np.array(seeds, np.uint32).reshape(math.gcd(len(seeds), runtime.threads()), -1)
+    groups = np.array(seeds, np.uint32).reshape(math.gcd(len(seeds), dispatch.threads()), -1)
     states = [start(runtime.put(group, mesh, runtime.SEEDS), *data) for group in groups]
 
     def advance(count: int) -> Step:
         def one_group(number: int) -> Any:
             states[number], steps = block(states[number], np.int32(count), *data)
-            return runtime.fetch(steps)
+            return steps
 
-        fields = zip(*runtime.side_by_side(one_group, range(len(groups))), strict=True)
+        fields = zip(*dispatch.side_by_side(one_group, range(len(groups))), strict=True)
         return Step(*(np.concatenate(values)[:, :count] for values in fields))
 
     losses, path = [], []
