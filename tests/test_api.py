@@ -112,14 +112,14 @@ def test_one_sentence_longer_than_the_encoders_window(model):
 def test_compilations_are_bounded_whatever_lengths_arrive(fast):
     lengths = range(1, 300, 7)
     aligner = fast._network
-    seen, batch = set(), aligner._batcher.batch
+    seen, batch = set(), aligner.batcher.batch
 
     def record(pairs, rows, shape):
         seen.add((rows, shape))
         return batch(pairs, rows, shape)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(aligner._batcher, "batch", record)
+        patch.setattr(aligner.batcher, "batch", record)
         results = list(
             fast.explain_many(("the dog ran " * (n // 3) + "off", "a cat") for n in lengths)
         )

@@ -8,9 +8,10 @@ import subprocess
 import jax
 import numpy as np
 import pytest
-from conftest import command, python
+from conftest import SAMPLE, command, python
 
 from vrnn_jax.corpus.stress.checks import read_cases
+from vrnn_jax.corpus.wa import read_wa, write_wa
 
 TRAIN = ("-m", "vrnn_jax", "train", "--dataset=sample", "--maxiter=6")
 ON_CPU = {"JAX_PLATFORMS": "cpu"}
@@ -40,10 +41,10 @@ def finish(processes):
     return outputs
 
 
-def assert_same_weights(first, second):
+def assert_same_weights(first, second, tolerance=2e-3):
     a, b = (np.load(folder / "model/weights.npz") for folder in (first, second))
     for name in a:
-        np.testing.assert_allclose(a[name], b[name], atol=2e-3)
+        np.testing.assert_allclose(a[name], b[name], atol=tolerance)
 
 
 def test_seeds_and_data_over_four_devices(cli, tmp_path):
@@ -53,6 +54,22 @@ def test_seeds_and_data_over_four_devices(cli, tmp_path):
     )
     assert "4 x cpu" in result.stderr
     assert_same_weights(tmp_path / "one", tmp_path / "four")
+
+
+def test_the_matching_head_over_four_devices(cli, tmp_path):
+    short = [p for p in read_wa(SAMPLE["train"]) if max(len(p.a.tokens), len(p.b.tokens)) <= 9][:4]
+    write_wa(tmp_path / "few.wa", short)
+    flags = (
+        "train",
+        "--head=match",
+        "--emb=50",
+        "--epochs=3",
+        f"--train_file={tmp_path / 'few.wa'}",
+    )
+    cli(*flags, f"--out={tmp_path / 'one'}")
+    result = python("-m", "vrnn_jax", *flags, f"--out={tmp_path / 'four'}", env=FOUR_DEVICES)
+    assert "4 x cpu" in result.stderr
+    assert_same_weights(tmp_path / "one", tmp_path / "four", tolerance=3e-4)
 
 
 @pytest.mark.parametrize("seeds", [1, 2], ids=["data", "seeds"])

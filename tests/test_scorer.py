@@ -8,7 +8,7 @@ from conftest import SAMPLE, python
 from vrnn_jax.corpus.wa import write_wa
 from vrnn_jax.decode import baselines
 from vrnn_jax.metrics.calibration import expected_calibration_error
-from vrnn_jax.metrics.f1 import MEASURES, f1_scores
+from vrnn_jax.metrics.f1 import MEASURES, f1_scores, joint_statistics, statistics
 from vrnn_jax.metrics.significance import compare
 from vrnn_jax.types import Link, Pair, Sentence
 
@@ -132,3 +132,10 @@ def test_calibration_error():
     assert expected_calibration_error(
         [0.95, 0.95, 0.25, 0.25], [True, False, False, False]
     ) == pytest.approx(0.35)
+
+
+def test_scoring_together_equals_scoring_apart(sample):
+    answers = (baselines.constant, baselines.label_by_overlap, baselines.align_by_overlap)
+    systems, rules = [list(map(answer, sample)) for answer in answers], ("strict", "lenient")
+    apart = [[statistics(sample, system, rule) for system in systems] for rule in rules]
+    np.testing.assert_array_equal(joint_statistics(sample, systems, rules), apart)

@@ -41,9 +41,17 @@ def test_bad_files(tmp_path, data, message):
         read_vectors(tmp_path / "v", {"cat"})
 
 
-def test_pca_is_deterministic_and_keeps_meaning(encoder):
-    first, second = (PcaVectors.fit(encoder, 50).table(["dog", "puppy", "tax"]) for _ in range(2))
-    assert first.shape == (3, 50) and np.array_equal(first, second)
+def test_pca_is_deterministic_and_keeps_meaning(encoder, tmp_path, monkeypatch):
+    def table():
+        return PcaVectors.fit(encoder, 50).table(["dog", "puppy", "tax"])
+
+    monkeypatch.setenv("VRNN_CACHE_DIR", str(tmp_path))
+    first, cached = table(), table()
+    [entry] = (tmp_path / "vectors").iterdir()
+    entry.write_bytes(entry.read_bytes()[:-100])  # So that it is computed again.
+    assert (
+        first.shape == (3, 50) and np.array_equal(first, cached) and np.array_equal(first, table())
+    )
     assert first[0] @ first[1] > 3 * abs(first[0] @ first[2])
 
 

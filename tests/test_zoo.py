@@ -120,10 +120,10 @@ def test_match_contract(spec, pairs, vectors, encoder, tmp_path):
         batcher_for(spec, encoder, vectors[spec.emb]),
     )
     sides = [(pairs[0].a, pairs[0].b), (pairs[0].b, pairs[0].a)]
-    batch = batcher.batch(sides, 3, SHAPES[1])  # An empty row, and a larger shape than it needs.
+    batch = batcher.batch(sides, 3, SHAPES[2])  # An empty row, and a larger shape than it needs.
 
     def loss(p, weights, inputs):
-        out = probabilities(model.apply(p, weights, inputs, SHAPES[1].chunks))
+        out = probabilities(model.apply(p, weights, inputs, SHAPES[2].chunks))
         return sum((x**2).sum() for x in out), out
 
     members = jax.tree.map(lambda x: np.stack([x, x]), params)
@@ -131,7 +131,7 @@ def test_match_contract(spec, pairs, vectors, encoder, tmp_path):
         members, frozen, batch
     )
     links, labels, _, similarity = (np.asarray(x[0]) for x in out)
-    assert all_finite(gradient) and labels.shape == (3, 9, 9, 6, 5)
+    assert all_finite(gradient) and labels.shape == (3, 7, 7, 6, 5)
     np.testing.assert_allclose(links[0], links[1].T, atol=1e-5)
     np.testing.assert_allclose(
         labels[0, :4, :4], labels[1, :4, :4].swapaxes(0, 1)[:, :, MIRRORED_INDEX], atol=1e-5

@@ -78,7 +78,7 @@ class Aligner:
         self.spec, self.members, self.vectors = spec, members, vectors
         self.encoder, self.decoding = encoder, decoding
         self.needs_trees = needs_trees(spec.arch)
-        self._batcher, self._mesh = batcher_for(spec, encoder, vectors), runtime.mesh()
+        self.batcher, self._mesh = batcher_for(spec, encoder, vectors), runtime.mesh()
 
     @classmethod
     def from_saved(cls, saved: Saved, vectors: Vectors, encoder: EncoderFiles) -> "Aligner":
@@ -105,7 +105,7 @@ class Aligner:
         return [runtime.put(merged(member, frozen), self._mesh) for member in self.members]
 
     def _fits(self, sentence: Sentence) -> bool:
-        largest, pieces = SHAPES[-1], self._batcher.count_pieces(sentence.tokens)
+        largest, pieces = SHAPES[-1], self.batcher.count_pieces(sentence.tokens)
         return len(sentence.tokens) <= largest.words and pieces + 2 <= largest.pieces // 2
 
     def raw_grids(self, pairs: Sequence[tuple[Sentence, Sentence]]) -> Iterator[Grid]:
@@ -120,10 +120,10 @@ class Aligner:
         self, weights: tuple[Params, Params], pairs: Sequence[tuple[Sentence, Sentence]]
     ) -> Iterator[Grid]:
         params, frozen = weights
-        states = piece_states(weights, pairs, self._batcher.pieces, self._mesh) if frozen else None
+        states = piece_states(weights, pairs, self.batcher.pieces, self._mesh) if frozen else None
 
         def build(shape: Shape, numbers: list[int]) -> GridBatch:
-            batch = self._batcher.batch([pairs[i] for i in numbers], _rows(shape), shape)
+            batch = self.batcher.batch([pairs[i] for i in numbers], _rows(shape), shape)
             if not states:
                 return batch
             views = list(zip(*(states[i] for i in numbers), strict=True))
@@ -141,7 +141,7 @@ class Aligner:
                 cells = (row, *(slice(len(side.chunks)) for side in pairs[number]))
                 yield Grid(links[cells], labels[cells], tags[cells], float(similarity[row]))
 
-        shapes: list[Any] = [self._batcher.shape(a, b) for a, b in pairs]
+        shapes: list[Any] = [self.batcher.shape(a, b) for a, b in pairs]
         return dispatch.run_batches(group_by_shape(shapes, _rows), build, run, split, self._mesh)
 
     def segments(self, a: Passage, b: Passage) -> tuple[Passage, Passage]:

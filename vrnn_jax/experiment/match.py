@@ -13,7 +13,7 @@ import numpy as np
 from jax import Array
 
 from vrnn_jax import runtime
-from vrnn_jax.aligner import Aligner, batcher_for, frozen_weights
+from vrnn_jax.aligner import Aligner, frozen_weights
 from vrnn_jax.arrays.batching import group_by_shape
 from vrnn_jax.arrays.forest import round_up
 from vrnn_jax.arrays.grids import TRAINING_SHAPES, Shape
@@ -57,10 +57,10 @@ def _starting_point(config: Config) -> Aligner:
 def _train(
     start: Aligner, curriculum: Curriculum, plans: Sequence[adam.Plan], checkpoints: list[Path]
 ) -> list[Params]:
-    model, batcher = match_model(start.spec), batcher_for(start.spec, start.encoder, start.vectors)
+    model, batcher = match_model(start.spec), start.batcher
 
     def rows(shape: Shape) -> int:
-        return round_up(max(1, _PIECES_PER_BATCH // shape.pieces), jax.device_count())
+        return max(1, _PIECES_PER_BATCH // shape.pieces)
 
     def loss(params: Params, frozen: Params, batch: Any, key: Array) -> Array:
         inputs, targets = batch
@@ -68,8 +68,10 @@ def _train(
         return match_loss(scores, inputs, targets) / _PAIRS_PER_BATCH
 
     def make_batch(examples: list[Example], shape: Shape) -> Any:
-        inputs = batcher.batch([(x.a, x.b) for x in examples], rows(shape), shape)
-        return inputs, stack_targets(examples, rows(shape), shape.chunks)
+        # Devices share a batch. Empty rows even it out, so its examples stay the same.
+        padded = round_up(rows(shape), jax.device_count())
+        inputs = batcher.batch([(x.a, x.b) for x in examples], padded, shape)
+        return inputs, stack_targets(examples, padded, shape.chunks)
 
     def epoch(rng: np.random.Generator) -> list[Callable[[], Any]]:
         examples = curriculum.draw(rng)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vrnn_jax.aligner import Aligner, batcher_for
+from vrnn_jax.aligner import Aligner
 from vrnn_jax.arrays.grids import TRAINING_SHAPES
 from vrnn_jax.config import Config
 from vrnn_jax.corpus import datasets
@@ -81,8 +81,7 @@ class Material:
         student = self.student
         if trees or student.needs_trees:
             pairs = with_syntax(pairs, student.encoder, chunks=False)
-        batcher = batcher_for(student.spec, student.encoder, student.vectors)
-        return [pair for pair in pairs if batcher.shape(pair.a, pair.b, _EXTRA_SHAPES)]
+        return [pair for pair in pairs if student.batcher.shape(pair.a, pair.b, _EXTRA_SHAPES)]
 
     @cached_property
     def _stress(self) -> list[Example]:
@@ -154,10 +153,9 @@ def gather(config: Config, dataset: datasets.Dataset, student: Aligner) -> Mater
         }
         scored = drop_overlap(scored, [pair for pairs in train.values() for pair in pairs])
     splits = {name: split_dev(pairs) for name, pairs in train.items()}
-    batcher = batcher_for(student.spec, student.encoder, student.vectors)
 
     def short_enough(pairs: list[Pair]) -> list[Pair]:
-        if long := [pair.id for pair in pairs if batcher.shape(pair.a, pair.b) is None]:
+        if long := [pair.id for pair in pairs if student.batcher.shape(pair.a, pair.b) is None]:
             log.warning(
                 "not training on pairs with over %d tokens a side: id %s",
                 TRAINING_SHAPES[-1].words,

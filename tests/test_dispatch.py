@@ -1,0 +1,87 @@
+"""Packed batches, their order, and the cache of traced programs."""
+
+import jax
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from vrnn_jax import dispatch, programs, runtime
+from vrnn_jax.arrays.pieces import LENGTHS, fill_batches, room
+from vrnn_jax.models import zoo
+
+
+@given(st.lists(st.integers(3, 40) | st.integers(3, LENGTHS[-1]), max_size=200))
+def test_every_sequence_is_in_one_batch_that_holds_it(sizes):
+    batches = fill_batches(sizes)
+    assert sorted(i for _, numbers in batches for i in numbers) == list(range(len(sizes)))
+    for length, numbers in batches:
+        own, (rows, slots) = [sizes[i] for i in numbers], room(length)
+        assert 0 < len(own) <= rows and max(own) <= length and sum(own) <= slots
+
+
+def test_packing_wastes_little():
+    sizes = np.random.default_rng(0).integers(17, 33, 1000).tolist()
+    assert sum(room(length)[1] for length, _ in fill_batches(sizes)) < 1.04 * sum(sizes)
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_results_keep_the_order_of_the_items(threads, monkeypatch):
+    monkeypatch.setattr(dispatch, "threads", lambda: threads)
+    mesh = runtime.mesh()
+    scaled = dispatch.compile_for_batches(lambda factor, x: factor * x, mesh)
+    found = dispatch.run_batches(
+        [(3, [4, 6, 1]), (2, [5, 0]), (3, [2, 3])],
+        lambda size, numbers: np.resize(np.int32(numbers), size),
+        lambda _, batch: scaled(np.int32(10), batch),
+        lambda numbers, outputs: outputs[: len(numbers)].tolist(),
+        mesh,
+    )
+    assert list(found) == [0, 10, 20, 30, 40, 50, 60]
+
+
+@pytest.fixture
+def traces(tmp_path, monkeypatch):
+    """`traces(name, x)` runs a new copy of one function, and says whether it had to be traced."""
+    if jax.device_count() > 1:
+        pytest.skip("programs are kept for one device only")
+    monkeypatch.setenv("VRNN_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(programs, "_enabled", True)
+
+    def run(name, x):
+        calls = []
+
+        def double(inputs):
+            calls.append(None)
+            return {"doubled": 2 * inputs["x"]}
+
+        assert np.array_equal(programs.jit(double, name)({"x": x})["doubled"], 2 * x)
+        return bool(calls)
+
+    return run
+
+
+def test_a_program_is_traced_once_for_its_name_shapes_and_code(traces, monkeypatch):
+    x = np.arange(3, dtype=np.float32)
+    assert traces("a", x) and not traces("a", x + 1)
+    assert traces("b", x) and traces("a", x[:2]) and traces("a", x.astype(np.int32))
+    monkeypatch.setattr(programs, "code_fingerprint", lambda: "edited")
+    assert traces("a", x)
+
+
+def test_a_damaged_or_unwritable_cache_only_costs_time(traces, tmp_path, monkeypatch):
+    x = np.ones(2, np.float32)
+    traces("a", x)
+    [entry] = (tmp_path / "traced").iterdir()
+    entry.write_bytes(entry.read_bytes()[:-5])
+    assert traces("a", x) and not traces("a", x)
+    monkeypatch.setenv("VRNN_CACHE_DIR", str(entry))  # A file, where no folder can be made.
+    assert traces("a", x)
+
+
+def test_a_users_own_code_is_never_kept(traces, monkeypatch):
+    x = np.ones(2, np.float32)
+    traces("a", x)
+    monkeypatch.setattr(zoo, "ARCHITECTURES", dict(zoo.ARCHITECTURES))
+    zoo.register("h9_lin", zoo.Architecture(9, False))
+    assert traces("a", x)
