@@ -38,6 +38,20 @@ def _without_compile_cache() -> None:
     jax.config.update("jax_enable_compilation_cache", False)
 
 
+def _distinct_nodes(phrases: list[Any], trees: bool) -> tuple[int, int]:
+    """How many distinct subtrees are a node's child, and how many are whole phrases."""
+    children = set()
+
+    def subtree(words: list[int], parents: tuple[int, ...], node: int) -> Any:
+        own = sorted(subtree(words, parents, i) for i, p in enumerate(parents) if p == node)
+        children.update(own)
+        return words[node], tuple(own)
+
+    shaped = ((w, parents if trees else (*range(1, len(w)), -1)) for w, parents in phrases)
+    roots = {subtree(words, parents, parents.index(-1)) for words, parents in shaped}
+    return len(children), len(roots)
+
+
 def loss_and_gradient(arch: str, handover: str) -> dict[str, Any]:
     """Also writes the weights, the data and our answer for the peer."""
     _without_compile_cache()
@@ -70,19 +84,13 @@ def loss_and_gradient(arch: str, handover: str) -> dict[str, Any]:
     Path(handover).write_bytes(
         pickle.dumps(shared | {"table": table, "sides": sides, "targets": data.targets})
     )
-    # Useful products: U once for each distinct word, and the rest for each node of a distinct chunk.
+    # Useful products, forward and backward: U for each distinct word, W for each node that sends,
+    # and the second layer's U for each node. Shared nodes count once, and padding not at all.
     products = 0
     for side in sides:
-        distinct = {(tuple(words), parents if trees else ()) for words, parents in side}
-        nodes = sum(len(words) for words, _ in distinct)
-        with_children = (
-            sum(len(set(parents)) - 1 for _, parents in distinct)
-            if trees
-            else nodes - len(distinct)
-        )
-        products += 2 * len({w for words, _ in distinct for w in words}) + 3 * (
-            layers * with_children + (layers - 1) * nodes
-        )
+        senders, roots = _distinct_nodes(side, trees)
+        words = len({word for phrase, _ in side for word in phrase})
+        products += 2 * words + 3 * (layers * senders + (layers - 1) * (senders + roots))
     return {
         "seconds": each,
         "compile_seconds": first - each,
@@ -94,7 +102,7 @@ def explain(name: str) -> dict[str, Any]:
     _without_compile_cache()
     pairs, model = text_pairs(), vrnn_jax.load(name)
     first = seconds(lambda: list(model.explain_many(pairs)))
-    each = median_seconds(lambda: list(model.explain_many(pairs)), least=2)
+    each = median_seconds(lambda: list(model.explain_many(pairs)), budget=10)
     return {"seconds": each / len(pairs), "compile_seconds": first - each}
 
 
@@ -197,8 +205,9 @@ def peak() -> dict[str, Any]:
     layers(weights, states).block_until_ready()
     operations = 12 * 24 * transformer.LAYERS * 2 * (12 * WIDTH**2 + 2 * 24 * WIDTH)
     each = median_seconds(lambda: layers(weights, states).block_until_ready(), 2.0)
-    encoder = open_encoder()
-    pieces = np.mean([sum(len(encoder.pieces(text)) + 2 for text in pair) for pair in text_pairs()])
+    # Half of the layers need each distinct text only once.
+    encoder, texts = open_encoder(), [text for pair in text_pairs() for text in pair]
+    pieces = sum(len(encoder.pieces(text)) + 2 for text in (*texts, *set(texts))) / len(texts)
     return {
         "gflops": 2 * 2048**3 / best / 1e9, "encoder_gflops": operations / each / 1e9,
         "useful_gflop_per_pair": pieces * operations / (12 * 24) / 1e9, "devices": runtime.describe_devices(),

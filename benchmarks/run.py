@@ -7,8 +7,8 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
-from statistics import median
 from typing import Any, NamedTuple
 
 from absl import app, flags
@@ -24,6 +24,7 @@ _STREAM = flags.DEFINE_integer(
     "stream", 10_000, "Pairs in the smaller of explain's two growth runs."
 )
 _LONG_TRAINING = 100
+_ROUNDS = 3
 
 Figures = dict[str, Any]
 
@@ -64,37 +65,46 @@ def _task(script: str, *arguments: object) -> Figures:
     )
 
 
-def _whole_process(*arguments: object) -> Figures:
-    """A first run with an empty cache, then the median of three with a warm one."""
-    with tempfile.TemporaryDirectory() as cache:
-        data = {} if "VRNN_DATA_DIR" in os.environ else {"VRNN_DATA_DIR": str(cache_dir("data"))}
-        cold, *warm = (_process(*arguments, VRNN_CACHE_DIR=cache, **data)[1] for _ in range(4))
-    each = median(run["seconds"] for run in warm)
-    return {
-        "seconds": each,
-        "cold_seconds": cold["seconds"],
-        "compile_seconds": cold["seconds"] - each,
-        "peak_mb": cold["peak_mb"],
-    }
+def _in_turns(*sides: Callable[[], Figures]) -> list[Figures]:
+    """Each side's median run. They take turns, so that a machine's slow spell hits them all."""
+    rounds = [[side() for side in sides] for _ in range(_ROUNDS)]
+    by_side = zip(*rounds, strict=True)
+    return [sorted(runs, key=lambda run: run["seconds"])[_ROUNDS // 2] for runs in by_side]
+
+
+def _whole_processes(*commands: tuple[object, ...]) -> list[Figures]:
+    """For each command, a first run with an empty cache, and then runs with a warm one."""
+    data = {} if "VRNN_DATA_DIR" in os.environ else {"VRNN_DATA_DIR": str(cache_dir("data"))}
+    with tempfile.TemporaryDirectory() as caches:
+
+        def run(number: int) -> Figures:
+            return _process(*commands[number], VRNN_CACHE_DIR=f"{caches}/{number}", **data)[1]
+
+        sides = [partial(run, number) for number in range(len(commands))]
+        colds = [side() for side in sides]
+        return [
+            cold
+            | {
+                "seconds": warm["seconds"],
+                "cold_seconds": cold["seconds"],
+                "compile_seconds": cold["seconds"] - warm["seconds"],
+            }
+            for cold, warm in zip(colds, _in_turns(*sides), strict=True)
+        ]
 
 
 def gradients(scratch: Path, notes: Figures) -> Iterator[Race]:
-    ours = {
-        arch: _task("ours", "loss_and_gradient", arch, scratch / arch)
-        for arch in ("h1_lin", "h2_tree")
-    }
     for name, target, arch, method in (
         ("train_lin", 3, "h1_lin", "packed_chains"),
         ("train_tree", 3, "h2_tree", "trees_by_level"),
         ("train_recursive", 100, "h2_tree", "one_tree_at_a_time"),
     ):
-        yield Race(
-            name,
-            target,
-            ours[arch],
-            _task("peer_training", "loss_and_gradient", method, scratch / arch),
+        ours, peer = _in_turns(
+            partial(_task, "ours", "loss_and_gradient", arch, scratch / arch),
+            partial(_task, "peer_training", "loss_and_gradient", method, scratch / arch),
         )
-    notes |= {f"fold_gflops_{arch}": figures["gflops"] for arch, figures in ours.items()}
+        notes.setdefault(f"fold_gflops_{arch}", ours["gflops"])
+        yield Race(name, target, ours, peer)
 
 
 def processes(scratch: Path, notes: Figures) -> Iterator[Race]:
@@ -110,14 +120,9 @@ def processes(scratch: Path, notes: Figures) -> Iterator[Race]:
         ("train_process", 3, Config().maxiter),
         ("train_process_long", None, _LONG_TRAINING),
     ):
-        ours = _whole_process(
-            *train, f"--seeds={ENSEMBLE}", f"--maxiter={iterations}", f"--l2={L2}"
-        )
-        runs = [
-            _process(Path(__file__).with_name("peer_training.py"), "train_process", iterations)[1]
-            for _ in range(2)
-        ]
-        yield Race(name, target, ours, min(runs, key=lambda run: run["seconds"]))
+        ours = (*train, f"--seeds={ENSEMBLE}", f"--maxiter={iterations}", f"--l2={L2}")
+        peer = (Path(__file__).with_name("peer_training.py"), "train_process", iterations)
+        yield Race(name, target, *_whole_processes(ours, peer))
     commands = {"default_run": train} | {
         f"one_pair_{model}": (
             "-m",
@@ -132,7 +137,7 @@ def processes(scratch: Path, notes: Figures) -> Iterator[Race]:
     for name, command in commands.items():
         notes |= {
             f"{name}_{key}": value
-            for key, value in _whole_process(*command).items()
+            for key, value in _whole_processes(command)[0].items()
             if key != "compile_seconds"
         }
 

@@ -13,6 +13,8 @@ from vrnn_jax.cli.main import main
 from vrnn_jax.corpus.datasets import read_split
 from vrnn_jax.text.encoder_files import open_encoder
 
+# Compiling is most of the suite's time, and this halves it. XLA reads it at its first use.
+os.environ.setdefault("XLA_FLAGS", "--xla_backend_optimization_level=0")
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 

@@ -62,7 +62,7 @@ def test_a_wheel_trains_and_explains_outside_the_checkout(tmp_path):
         python("-m", "pip", "install", "--no-deps", "--target", tmp_path / "site", wheel).returncode
         == 0
     )
-    where = {"env": {"PYTHONPATH": str(tmp_path / "site")}, "cwd": tmp_path}
+    where = {"env": {"PYTHONPATH": str(tmp_path / "site"), "XLA_FLAGS": ""}, "cwd": tmp_path}
     assert (
         str(tmp_path) in python("-c", "import vrnn_jax; print(vrnn_jax.__file__)", **where).stdout
     )
