@@ -14,7 +14,7 @@ import numpy as np
 from work import L2, median_seconds, seconds, serve, text_pairs, varied
 
 import vrnn_jax
-from vrnn_jax import runtime
+from vrnn_jax import programs, runtime
 from vrnn_jax.arrays.comparisons import slice_comparisons
 from vrnn_jax.arrays.forest import cut_tree
 from vrnn_jax.corpus.conllu import read_conllu
@@ -64,7 +64,7 @@ def loss_and_gradient(arch: str, handover: str) -> dict[str, Any]:
     arguments = jax.device_put(
         (objective.init(0), table, Slices(sliced.slices, targets), np.float32(L2))
     )
-    step = jax.jit(runtime.exact(objective.value_and_grad))
+    step = programs.jit(runtime.exact(objective.value_and_grad))  # Compiled as training does.
     first = seconds(lambda: jax.block_until_ready(step(*arguments)))
     each = median_seconds(lambda: jax.block_until_ready(step(*arguments)))
     loss, gradient = jax.device_get(step(*arguments))

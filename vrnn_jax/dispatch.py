@@ -33,6 +33,11 @@ def side_by_side(run: Callable[[T], Any], inputs: Iterable[T]) -> Iterator[Any]:
     pool = ThreadPoolExecutor(threads())
     try:
         return map(runtime.fetch, pool.map(lambda x: jax.block_until_ready(run(x)), inputs))
+    except BaseException:
+        pool.shutdown(
+            wait=False, cancel_futures=True
+        )  # Or an interrupted command would wait for all.
+        raise
     finally:
         pool.shutdown(wait=False)
 

@@ -54,7 +54,7 @@ def _solver(objective: Objective) -> tuple[Callable[..., Any], Callable[..., Any
     def init_state(theta: Array, *data: Any) -> dict[str, Array]:
         # With no gradient, the first update stays in place and only evaluates the objective.
         # That spares compiling it a second time.
-        unknown = {"value": jnp.float32(jnp.inf), "grad": jnp.zeros_like(theta)}
+        unknown = {"value": jnp.array(jnp.inf, theta.dtype), "grad": jnp.zeros_like(theta)}
         return solver.init_state(theta, *data)._asdict() | unknown
 
     def update(theta: Array, old: dict[str, Array], *data: Any) -> Any:
