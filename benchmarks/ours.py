@@ -3,6 +3,7 @@
 import pickle
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from random import Random
@@ -11,7 +12,7 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
-from work import L2, median_seconds, seconds, serve, text_pairs, varied
+from work import L2, TURN_SECONDS, median_seconds, peak_mb, seconds, serve, text_pairs, varied
 
 import vrnn_jax
 from vrnn_jax import programs, runtime
@@ -65,8 +66,8 @@ def loss_and_gradient(arch: str, handover: str) -> dict[str, Any]:
         (objective.init(0), table, Slices(sliced.slices, targets), np.float32(L2))
     )
     step = programs.jit(runtime.exact(objective.value_and_grad))  # Compiled as training does.
-    first = seconds(lambda: jax.block_until_ready(step(*arguments)))
-    each = median_seconds(lambda: jax.block_until_ready(step(*arguments)))
+    turn = partial(median_seconds, lambda: jax.block_until_ready(step(*arguments)), TURN_SECONDS, 1)
+    first = turn()
     loss, gradient = jax.device_get(step(*arguments))
     rows = {word: row for row, word in enumerate(sliced.words)}
     sides = [
@@ -91,19 +92,14 @@ def loss_and_gradient(arch: str, handover: str) -> dict[str, Any]:
         senders, roots = _distinct_nodes(side, trees)
         words = len({word for phrase, _ in side for word in phrase})
         products += 2 * words + 3 * (layers * senders + (layers - 1) * (senders + roots))
-    return {
-        "seconds": each,
-        "compile_seconds": first - each,
-        "gflops": products * 2 * 50 * 50 / each / 1e9,
-    }
+    return {"turn": turn, "compile_seconds": first - turn(), "gflop": products * 2 * 50 * 50 / 1e9}
 
 
 def explain(name: str) -> dict[str, Any]:
     _without_compile_cache()
     pairs, model = text_pairs(), vrnn_jax.load(name)
-    first = seconds(lambda: list(model.explain_many(pairs)))
-    each = median_seconds(lambda: list(model.explain_many(pairs)), budget=10)
-    return {"seconds": each / len(pairs), "compile_seconds": first - each}
+    whole = partial(seconds, lambda: list(model.explain_many(pairs)))
+    return {"turn": lambda: whole() / len(pairs), "compile_seconds": whole() - whole()}
 
 
 def _endless_pairs() -> Iterator[tuple[str, str]]:
@@ -117,13 +113,21 @@ def _endless_pairs() -> Iterator[tuple[str, str]]:
 
 
 def explain_stream(count: str) -> dict[str, Any]:
-    model = vrnn_jax.load("fast")
-    sum(1 for _ in model.explain_many(islice(_endless_pairs(), 2000)))
-    return {
-        "seconds": seconds(
-            lambda: sum(1 for _ in model.explain_many(islice(_endless_pairs(), int(count))))
-        )
-    }
+    """One stream of ten times `count` pairs, and streams of `count` before, amid and after it."""
+    model, size = vrnn_jax.load("fast"), int(count)
+    lengths = range(1, 100, 2)  # Rare shapes too, or only the long stream would meet them.
+    list(model.explain_many(("dog " * n, "a cat") for n in lengths))
+
+    def take(stream: Iterator[Any], pairs: int) -> float:
+        return seconds(lambda: sum(1 for _ in islice(stream, pairs)))
+
+    long = model.explain_many(islice(_endless_pairs(), 10 * size))
+    short, peaks, total = [], [], 0.0
+    for tenths in (0, 5, 5):
+        total += take(long, tenths * size)
+        short.append(take(model.explain_many(islice(_endless_pairs(), size)), size))
+        peaks.append(peak_mb())
+    return {"time": total / np.mean(short), "memory": peaks[-1] / peaks[0]}
 
 
 def train_on_copies(copies: str) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from typing import Any
 
 import torch
-from work import median_seconds, serve, text_pairs
+from work import seconds, serve, text_pairs
 
 from vrnn_jax.text.encoder_files import REPOSITORY, REVISION
 
@@ -27,7 +27,7 @@ def cosine() -> dict[str, Any]:
         )
 
     model.encode(list(texts)[:128])
-    return {"seconds": median_seconds(run, least=2) / len(pairs)}
+    return {"turn": lambda: seconds(run) / len(pairs)}
 
 
 def word_aligner() -> dict[str, Any]:
@@ -68,7 +68,7 @@ def word_aligner() -> dict[str, Any]:
 
     pairs = text_pairs()
     run(pairs[:32])
-    return {"seconds": median_seconds(lambda: run(pairs), least=1) / len(pairs)}
+    return {"turn": lambda: seconds(lambda: run(pairs)) / len(pairs)}
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import pickle
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch.nn.utils.rnn import pack_sequence
-from work import ENSEMBLE, L2, median_seconds, serve
+from work import ENSEMBLE, L2, TURN_SECONDS, median_seconds, serve
 
 from vrnn_jax.config import Config
 from vrnn_jax.corpus.datasets import load_named
@@ -130,7 +131,11 @@ def loss_and_gradient(method: str, handover: str) -> dict[str, Any]:
     np.testing.assert_allclose(_backward(params, encoders, targets), shared["loss"], rtol=1e-5)
     for own, ours in zip(_leaves(params), _leaves(shared["gradient"]), strict=True):
         np.testing.assert_allclose(own.grad, ours, atol=1e-5)
-    return {"seconds": median_seconds(lambda: _backward(params, encoders, targets))}
+    return {
+        "turn": partial(
+            median_seconds, lambda: _backward(params, encoders, targets), TURN_SECONDS, 1
+        )
+    }
 
 
 def _new_params(seed: int) -> dict[str, Any]:

@@ -6,9 +6,11 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
+from statistics import median
 from typing import Any, NamedTuple
 
 from absl import app, flags
@@ -24,7 +26,7 @@ _STREAM = flags.DEFINE_integer(
     "stream", 10_000, "Pairs in the smaller of explain's two growth runs."
 )
 _LONG_TRAINING = 100
-_ROUNDS = 3
+_ROUNDS, _SHORT_ROUNDS = 5, 15
 
 Figures = dict[str, Any]
 
@@ -36,18 +38,19 @@ class Race(NamedTuple):
     peer: Figures
 
 
-def _process(*arguments: object, **environment: str) -> tuple[str, Figures]:
-    """The output, wall time and peak memory of a Python process. Every one may use all cores."""
+def _start(arguments: Sequence[object], environment: dict[str, str], **streams: Any) -> Any:
+    """Every process may use all cores."""
     print("running", *arguments, file=sys.stderr)
     threads = {"OMP_NUM_THREADS": str(os.cpu_count()), "MKL_NUM_THREADS": str(os.cpu_count())}
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.Popen(command, env=os.environ | threads | environment, text=True, **streams)
+
+
+def _process(*arguments: object, **environment: str) -> tuple[str, Figures]:
+    """The output, wall time and peak memory of a Python process."""
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as errors:
         started = time.perf_counter()
-        child = subprocess.Popen(
-            [sys.executable, *map(str, arguments)],
-            stdout=out,
-            stderr=errors,
-            env=os.environ | threads | environment,
-        )
+        child = _start(arguments, environment, stdout=out, stderr=errors)
         _, status, usage = os.wait4(child.pid, 0)
         elapsed = time.perf_counter() - started
         out.seek(0), errors.seek(0)
@@ -65,11 +68,35 @@ def _task(script: str, *arguments: object) -> Figures:
     )
 
 
-def _in_turns(*sides: Callable[[], Figures]) -> list[Figures]:
-    """Each side's median run. They take turns, so that a machine's slow spell hits them all."""
-    rounds = [[side() for side in sides] for _ in range(_ROUNDS)]
-    by_side = zip(*rounds, strict=True)
-    return [sorted(runs, key=lambda run: run["seconds"])[_ROUNDS // 2] for runs in by_side]
+def _in_turns(rounds: int, *tasks: tuple[object, ...]) -> list[Figures]:
+    """Each task's median time. They take turns, so that a machine's slow spell hits them all."""
+    with tempfile.TemporaryFile("w+") as errors, ExitStack() as running:
+
+        def answer(child: Any) -> str:
+            if not (line := child.stdout.readline()):
+                errors.seek(0)
+                raise SystemExit(errors.read())
+            return line
+
+        def turn(child: Any) -> float:
+            print(file=child.stdin, flush=True)
+            return float(answer(child))
+
+        children, pipes = (
+            [],
+            {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": errors},
+        )
+        for script, *arguments in tasks:
+            child = _start([Path(__file__).with_name(f"{script}.py"), *arguments], {}, **pipes)
+            children.append(running.enter_context(child))
+            answer(child)
+        times = zip(*([turn(child) for child in children] for _ in range(rounds)), strict=True)
+        for child in children:
+            child.stdin.close()
+        return [
+            json.loads(answer(child)) | {"seconds": median(own), "turns": own}
+            for child, own in zip(children, times, strict=True)
+        ]
 
 
 def _whole_processes(*commands: tuple[object, ...]) -> list[Figures]:
@@ -82,14 +109,15 @@ def _whole_processes(*commands: tuple[object, ...]) -> list[Figures]:
 
         sides = [partial(run, number) for number in range(len(commands))]
         colds = [side() for side in sides]
+        warm = zip(*([side()["seconds"] for side in sides] for _ in range(_ROUNDS)), strict=True)
         return [
             cold
             | {
-                "seconds": warm["seconds"],
+                "seconds": each,
                 "cold_seconds": cold["seconds"],
-                "compile_seconds": cold["seconds"] - warm["seconds"],
+                "compile_seconds": cold["seconds"] - each,
             }
-            for cold, warm in zip(colds, _in_turns(*sides), strict=True)
+            for cold, each in zip(colds, map(median, warm), strict=True)
         ]
 
 
@@ -100,10 +128,11 @@ def gradients(scratch: Path, notes: Figures) -> Iterator[Race]:
         ("train_recursive", 100, "h2_tree", "one_tree_at_a_time"),
     ):
         ours, peer = _in_turns(
-            partial(_task, "ours", "loss_and_gradient", arch, scratch / arch),
-            partial(_task, "peer_training", "loss_and_gradient", method, scratch / arch),
+            _SHORT_ROUNDS,
+            ("ours", "loss_and_gradient", arch, scratch / arch),
+            ("peer_training", "loss_and_gradient", method, scratch / arch),
         )
-        notes.setdefault(f"fold_gflops_{arch}", ours["gflops"])
+        notes.setdefault(f"fold_gflops_{arch}", ours["gflop"] / ours["seconds"])
         yield Race(name, target, ours, peer)
 
 
@@ -143,11 +172,12 @@ def processes(scratch: Path, notes: Figures) -> Iterator[Race]:
 
 
 def explaining(_: Path, notes: Figures) -> Iterator[Race]:
-    yield Race(
-        "explain_fast", 3, _task("ours", "explain", "fast"), _task("peer_explaining", "cosine")
+    fast = _in_turns(_ROUNDS, ("ours", "explain", "fast"), ("peer_explaining", "cosine"))
+    yield Race("explain_fast", 3, *fast)
+    best, peer = _in_turns(
+        _ROUNDS, ("ours", "explain", "best"), ("peer_explaining", "word_aligner")
     )
-    best = _task("ours", "explain", "best")
-    yield Race("explain_best", 3, best, _task("peer_explaining", "word_aligner"))
+    yield Race("explain_best", 3, best, peer)
     peak = _task("ours", "peak")
     notes |= {
         "devices": peak["devices"],
@@ -166,13 +196,12 @@ def scoring(_: Path, notes: Figures) -> Iterator[Race]:
 
 
 def growth(_: Path, notes: Figures) -> Iterator[Race]:
-    for name, task, size in (
-        ("train", "train_on_copies", 4),
-        ("explain", "explain_stream", _STREAM.value),
-    ):
-        small, large = (_task("ours", task, size * factor) for factor in (1, 10))
-        notes[f"{name}_time_for_10x_pairs"] = large["seconds"] / small["seconds"]
-        notes[f"{name}_memory_for_10x_pairs"] = large["peak_mb"] / small["peak_mb"]
+    small, large = (_task("ours", "train_on_copies", copies) for copies in (4, 40))
+    notes["train_time_for_10x_pairs"] = large["seconds"] / small["seconds"]
+    _task("ours", "explain_stream", 1)  # Fills the compile cache: compiling would hide the peak.
+    stream = _task("ours", "explain_stream", _STREAM.value)
+    notes |= {f"explain_{name}_for_10x_pairs": stream[name] for name in ("time", "memory")}
+    notes["explain_stream_peak_mb"] = stream["peak_mb"]
     yield from ()
 
 

@@ -6,6 +6,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from random import Random
 from typing import Any
 
@@ -14,6 +15,7 @@ from vrnn_jax.corpus.datasets import PARTS, read_split
 
 L2 = 0.01
 ENSEMBLE = 8
+TURN_SECONDS = 0.3
 
 
 def median_seconds(call: Callable[[], object], budget: float = 3.0, least: int = 3) -> float:
@@ -43,11 +45,22 @@ def varied(tokens: tuple[str, ...], words: list[str], rng: Random) -> tuple[str,
     )
 
 
+def peak_mb() -> float:
+    unit = 2**20 if sys.platform == "darwin" else 2**10
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit
+
+
 def serve(tasks: dict[str, Callable[..., dict[str, Any]]]) -> None:
-    """Runs the task named on the command line, and prints its figures and peak memory."""
+    """Runs the task named on the command line, and prints its figures and peak memory.
+
+    A task that races gives a "turn", which is timed once for each line of standard input.
+    """
     keep_freed_memory()  # As the command does; the peers get the same benefit.
-    figures = tasks[sys.argv[1]](*sys.argv[2:])
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
-        2**20 if sys.platform == "darwin" else 2**10
-    )
-    print(json.dumps(figures | {"peak_mb": peak}))
+    report = sys.stdout
+    with redirect_stdout(sys.stderr):
+        figures = tasks[sys.argv[1]](*sys.argv[2:])
+        if turn := figures.pop("turn", None):
+            print("ready", file=report, flush=True)
+            for _ in sys.stdin:
+                print(turn(), file=report, flush=True)
+    print(json.dumps(figures | {"peak_mb": peak_mb()}))
