@@ -35,10 +35,6 @@ from vrnn_jax.text.vectors import PcaVectors
 from vrnn_jax.train.objective import Slices, paper_objective
 
 
-def _without_compile_cache() -> None:
-    jax.config.update("jax_enable_compilation_cache", False)
-
-
 def _distinct_nodes(phrases: list[Any], trees: bool) -> tuple[int, int]:
     """How many distinct subtrees are a node's child, and how many are whole phrases."""
     children = set()
@@ -55,7 +51,6 @@ def _distinct_nodes(phrases: list[Any], trees: bool) -> tuple[int, int]:
 
 def loss_and_gradient(arch: str, handover: str) -> dict[str, Any]:
     """Also writes the weights, the data and our answer for the peer."""
-    _without_compile_cache()
     pairs = with_syntax(read_split("images2015", "train"), open_encoder(), chunks=False)
     data, (layers, trees) = examples(pairs, "gold", "weight"), ARCHITECTURES[arch]
     sliced = slice_comparisons(data.comparisons, trees)
@@ -96,7 +91,6 @@ def loss_and_gradient(arch: str, handover: str) -> dict[str, Any]:
 
 
 def explain(name: str) -> dict[str, Any]:
-    _without_compile_cache()
     pairs, model = text_pairs(), vrnn_jax.load(name)
     whole = partial(seconds, lambda: list(model.explain_many(pairs)))
     return {"turn": lambda: whole() / len(pairs), "compile_seconds": whole() - whole()}

@@ -50,7 +50,7 @@ def _process(*arguments: object, **environment: str) -> tuple[str, Figures]:
     """The output, wall time and peak memory of a Python process."""
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as errors:
         started = time.perf_counter()
-        child = _start(arguments, environment, stdout=out, stderr=errors)
+        child = _start(arguments, environment, stdin=subprocess.DEVNULL, stdout=out, stderr=errors)
         _, status, usage = os.wait4(child.pid, 0)
         elapsed = time.perf_counter() - started
         out.seek(0), errors.seek(0)
@@ -62,13 +62,12 @@ def _process(*arguments: object, **environment: str) -> tuple[str, Figures]:
         }
 
 
-def _task(script: str, *arguments: object) -> Figures:
-    return json.loads(
-        _process(Path(__file__).with_name(f"{script}.py"), *arguments)[0].splitlines()[-1]
-    )
+def _task(script: str, *arguments: object, **environment: str) -> Figures:
+    output, _ = _process(Path(__file__).with_name(f"{script}.py"), *arguments, **environment)
+    return json.loads(output.splitlines()[-1])
 
 
-def _in_turns(rounds: int, *tasks: tuple[object, ...]) -> list[Figures]:
+def _in_turns(rounds: int, *tasks: tuple[Any, ...], **environment: str) -> list[Figures]:
     """Each task's median time. They take turns, so that a machine's slow spell hits them all."""
     with tempfile.TemporaryFile("w+") as errors, ExitStack() as running:
 
@@ -87,7 +86,9 @@ def _in_turns(rounds: int, *tasks: tuple[object, ...]) -> list[Figures]:
             {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": errors},
         )
         for script, *arguments in tasks:
-            child = _start([Path(__file__).with_name(f"{script}.py"), *arguments], {}, **pipes)
+            child = _start(
+                [Path(__file__).with_name(f"{script}.py"), *arguments], environment, **pipes
+            )
             children.append(running.enter_context(child))
             answer(child)
         times = zip(*([turn(child) for child in children] for _ in range(rounds)), strict=True)
@@ -97,6 +98,19 @@ def _in_turns(rounds: int, *tasks: tuple[object, ...]) -> list[Figures]:
             json.loads(answer(child)) | {"seconds": median(own), "turns": own}
             for child, own in zip(children, times, strict=True)
         ]
+
+
+def _race(
+    rounds: int, scratch: Path, ours: tuple[str, ...], peer: tuple[Any, ...]
+) -> list[Figures]:
+    """A process of its own does our compiling, into an empty cache."""
+    cache = {
+        "JAX_COMPILATION_CACHE_DIR": tempfile.mkdtemp(dir=scratch),
+        "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS": "0",
+    }
+    cold = _task("ours", *ours, **cache)
+    warm, theirs = _in_turns(rounds, ("ours", *ours), peer, **cache)
+    return [warm | {"compile_seconds": cold["compile_seconds"], "cold_mb": cold["peak_mb"]}, theirs]
 
 
 def _whole_processes(*commands: tuple[object, ...]) -> list[Figures]:
@@ -127,9 +141,10 @@ def gradients(scratch: Path, notes: Figures) -> Iterator[Race]:
         ("train_tree", 3, "h2_tree", "trees_by_level"),
         ("train_recursive", 100, "h2_tree", "one_tree_at_a_time"),
     ):
-        ours, peer = _in_turns(
+        ours, peer = _race(
             _SHORT_ROUNDS,
-            ("ours", "loss_and_gradient", arch, scratch / arch),
+            scratch,
+            ("loss_and_gradient", arch, str(scratch / arch)),
             ("peer_training", "loss_and_gradient", method, scratch / arch),
         )
         notes.setdefault(f"fold_gflops_{arch}", ours["gflop"] / ours["seconds"])
@@ -171,12 +186,10 @@ def processes(scratch: Path, notes: Figures) -> Iterator[Race]:
         }
 
 
-def explaining(_: Path, notes: Figures) -> Iterator[Race]:
-    fast = _in_turns(_ROUNDS, ("ours", "explain", "fast"), ("peer_explaining", "cosine"))
+def explaining(scratch: Path, notes: Figures) -> Iterator[Race]:
+    fast = _race(_ROUNDS, scratch, ("explain", "fast"), ("peer_explaining", "cosine"))
     yield Race("explain_fast", 3, *fast)
-    best, peer = _in_turns(
-        _ROUNDS, ("ours", "explain", "best"), ("peer_explaining", "word_aligner")
-    )
+    best, peer = _race(_ROUNDS, scratch, ("explain", "best"), ("peer_explaining", "word_aligner"))
     yield Race("explain_best", 3, best, peer)
     peak = _task("ours", "peak")
     notes |= {

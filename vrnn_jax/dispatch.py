@@ -30,13 +30,11 @@ def side_by_side(run: Callable[[T], Any], inputs: Iterable[T]) -> Iterator[Any]:
     """Starts `run` on every input, and gives NumPy copies of the outputs as they arrive, in order."""
     if threads() == 1:
         return map(runtime.fetch, [run(x) for x in inputs])  # JAX queues them on the device.
-    pool = ThreadPoolExecutor(threads())
+    pool = ThreadPoolExecutor(threads() + 1)  # One may be waiting for the interpreter.
     try:
         return map(runtime.fetch, pool.map(lambda x: jax.block_until_ready(run(x)), inputs))
-    except BaseException:
-        pool.shutdown(
-            wait=False, cancel_futures=True
-        )  # Or an interrupted command would wait for all.
+    except BaseException:  # An interrupted command should not wait for the rest.
+        pool.shutdown(wait=False, cancel_futures=True)
         raise
     finally:
         pool.shutdown(wait=False)
