@@ -205,7 +205,7 @@ def test_slices_add_up_to_the_whole_gradient(sample):
 def test_the_training_step_lowers_at_full_precision(sample, platform):
     start, block = lbfgs.compiled(paper_objective(PaperSpec()), runtime.mesh())
     data = arguments(sample)
-    state = jax.eval_shape(start, np.zeros(2, np.uint32), *data)
+    state = jax.eval_shape(start, np.zeros(2, np.uint32))
     module = jax.export.export(block, platforms=[platform])(state, np.int32(3), *data).mlir_module()
     products = [line for line in module.splitlines() if "stablehlo.dot_general" in line]
     assert products and all("HIGHEST" in line for line in products)

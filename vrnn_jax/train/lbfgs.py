@@ -51,11 +51,11 @@ def _solver(objective: Objective) -> tuple[Callable[..., Any], Callable[..., Any
     )
     solver = jaxopt.LBFGS(**shared, linesearch=search, linesearch_init="max", implicit_diff=False)
 
-    def init_state(theta: Array, *data: Any) -> dict[str, Array]:
+    def init_state(theta: Array) -> dict[str, Array]:
         # With no gradient, the first update stays in place and only evaluates the objective.
-        # That spares compiling it a second time.
-        unknown = {"value": jnp.array(jnp.inf, theta.dtype), "grad": jnp.zeros_like(theta)}
-        return solver.init_state(theta, *data)._asdict() | unknown
+        # That spares compiling it a second time, and lets datasets share this program.
+        unknown = jnp.array(jnp.inf, theta.dtype), jnp.zeros_like(theta)
+        return jaxopt.LBFGS(lambda _: unknown, value_and_grad=True).init_state(theta)._asdict()
 
     def update(theta: Array, old: dict[str, Array], *data: Any) -> Any:
         theta, new = solver.update(theta, LbfgsState(**old), *data)
@@ -71,11 +71,11 @@ def _solver(objective: Objective) -> tuple[Callable[..., Any], Callable[..., Any
 
 @cache
 def compiled(objective: Objective, mesh: Mesh) -> tuple[Callable[..., Any], Callable[..., Any]]:
-    """`start(seeds, *data)` and `block(state, count, *data)`; data is (table, slices, l2)."""
+    """`start(seeds)` and `block(state, count, *data)`; data is (table, slices, l2)."""
 
-    def start(seed: Array, *data: Any) -> Any:
+    def start(seed: Array) -> Any:
         theta = objective.init(seed)
-        return theta, _solver(objective)[0](theta, *data)
+        return theta, _solver(objective)[0](theta)
 
     def block(state: Any, count: Array, *data: Any) -> tuple[Any, Any]:
         def iterate(i: Array, carry: Any) -> Any:
@@ -96,17 +96,20 @@ def compiled(objective: Objective, mesh: Mesh) -> tuple[Callable[..., Any], Call
         state, steps = jax.lax.fori_loop(0, count, iterate, (state, steps))
         return state, tuple(steps)
 
-    def for_all_members(function: Callable[..., Any], n_shared: int) -> Callable[..., Any]:
-        mapped = runtime.exact(jax.vmap(function, (0, *[None] * (n_shared + 3))))
+    members, everywhere = PartitionSpec(runtime.SEEDS), PartitionSpec()
+
+    def for_all_members(function: Callable[..., Any], *shared: Any) -> Callable[..., Any]:
+        """`shared` says how each argument after the first is spread over the devices."""
+        mapped = runtime.exact(jax.vmap(function, (0, *[None] * len(shared))))
         if mesh.size == 1:
             return programs.jit(mapped, function.__qualname__, objective.spec)
-        members, everywhere = PartitionSpec(runtime.SEEDS), PartitionSpec()
-        specs = (members, *[everywhere] * (n_shared + 1), PartitionSpec(runtime.DATA), everywhere)
+        specs = (members, *shared)
         return jax.jit(
             jax.shard_map(mapped, mesh=mesh, in_specs=specs, out_specs=members, check_vma=False)
         )
 
-    return for_all_members(start, 0), for_all_members(block, 1)
+    data = (everywhere, PartitionSpec(runtime.DATA), everywhere)
+    return for_all_members(start), for_all_members(block, everywhere, *data)
 
 
 def minimise(
@@ -116,7 +119,7 @@ def minimise(
     start, block = compiled(objective, mesh)
     data = (runtime.put(table, mesh), runtime.put(slices, mesh, runtime.DATA), np.float32(l2))
     groups = np.array(seeds, np.uint32).reshape(math.gcd(len(seeds), dispatch.threads()), -1)
-    states = [start(runtime.put(group, mesh, runtime.SEEDS), *data) for group in groups]
+    states = [start(runtime.put(group, mesh, runtime.SEEDS)) for group in groups]
 
     def advance(count: int) -> Step:
         def one_group(number: int) -> Any:
