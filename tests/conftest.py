@@ -11,6 +11,8 @@ import vrnn_jax
 from vrnn_jax import runtime
 from vrnn_jax.cli.main import main
 from vrnn_jax.corpus.datasets import read_split
+from vrnn_jax.models.zoo import ARCHITECTURES
+from vrnn_jax.nn.cells import CELLS
 from vrnn_jax.text.encoder_files import open_encoder
 
 # Compiling is most of the suite's time, and this halves it. XLA reads it at its first use.
@@ -61,6 +63,16 @@ def fast():
 @pytest.fixture(scope="session", params=["fast", "best"])
 def model(request):
     return vrnn_jax.load(request.param)
+
+
+@pytest.fixture
+def own_zoo():
+    """What a test registers is gone after it."""
+    before = [(table, dict(table)) for table in (CELLS, ARCHITECTURES)]
+    yield
+    for table, entries in before:
+        table.clear()
+        table.update(entries)
 
 
 @pytest.fixture

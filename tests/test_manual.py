@@ -8,9 +8,6 @@ import zipfile
 import pytest
 from conftest import ROOT, python
 
-from vrnn_jax.models.zoo import ARCHITECTURES
-from vrnn_jax.nn.cells import CELLS
-
 
 def blocks(name, language):
     found = re.findall(rf"```{language}\n(.*?)```", (ROOT / name).read_text("utf-8"), re.DOTALL)
@@ -28,15 +25,9 @@ def test_the_readmes_command_prints_what_it_shows(cli):
 
 
 @pytest.mark.parametrize("name", ["README.md", "docs/api.md", "docs/contributing.md"])
-def test_python_examples(name, tmp_path, monkeypatch, capsys):
+def test_python_examples(name, tmp_path, monkeypatch, capsys, own_zoo):
     monkeypatch.chdir(tmp_path)
-    before = [(table, dict(table)) for table in (CELLS, ARCHITECTURES)]
-    try:
-        exec("\n".join(blocks(name, "python")), {})
-    finally:
-        for table, entries in before:
-            table.clear()
-            table.update(entries)
+    exec("\n".join(blocks(name, "python")), {})
     assert capsys.readouterr().out
 
 
