@@ -15,22 +15,23 @@ import numpy as np
 from work import L2, TURN_SECONDS, median_seconds, peak_mb, seconds, serve, text_pairs, varied
 
 import vrnn_jax
-from vrnn_jax import programs, runtime
+from vrnn_jax import runtime
 from vrnn_jax.arrays.comparisons import slice_comparisons
 from vrnn_jax.arrays.forest import cut_tree
 from vrnn_jax.corpus.conllu import read_conllu
 from vrnn_jax.corpus.datasets import read_split
 from vrnn_jax.corpus.sources import locate
 from vrnn_jax.decode.baselines import align_by_overlap
-from vrnn_jax.experiment.paper import examples
+from vrnn_jax.engine.parser import shipped_parser
+from vrnn_jax.experiment.fit_paper import examples
 from vrnn_jax.experiment.prepare import load_dataset
 from vrnn_jax.metrics.f1 import f1_from_totals, f1_scores, statistics
 from vrnn_jax.models.paper import PaperSpec
 from vrnn_jax.models.zoo import ARCHITECTURES
 from vrnn_jax.nn import transformer
-from vrnn_jax.store.minilm import transformer_weights
-from vrnn_jax.syntax import shipped_parser, with_syntax
-from vrnn_jax.text.encoder_files import WIDTH, open_encoder
+from vrnn_jax.runtime import programs
+from vrnn_jax.store.bert import transformer_weights
+from vrnn_jax.text.encoder_files import open_encoder
 from vrnn_jax.text.vectors import PcaVectors
 from vrnn_jax.train.objective import Slices, paper_objective
 
@@ -51,7 +52,7 @@ def _distinct_nodes(phrases: list[Any], trees: bool) -> tuple[int, int]:
 
 def loss_and_gradient(arch: str, handover: str) -> dict[str, Any]:
     """Also writes the weights, the data and our answer for the peer."""
-    pairs = with_syntax(read_split("images2015", "train"), open_encoder(), chunks=False)
+    pairs = shipped_parser().with_syntax(read_split("images2015", "train"), chunks=False)
     data, (layers, trees) = examples(pairs, "gold", "weight"), ARCHITECTURES[arch]
     sliced = slice_comparisons(data.comparisons, trees)
     table = PcaVectors.fit(open_encoder(), 50).table(sliced.words)
@@ -126,7 +127,7 @@ def explain_stream(count: str) -> dict[str, Any]:
 
 def train_on_copies(copies: str) -> dict[str, Any]:
     """From sentences to trained weights, compiled already."""
-    from vrnn_jax.experiment.paper import Trainer
+    from vrnn_jax.experiment.fit_paper import Trainer
 
     config, rng = vrnn_jax.Config(dataset="images2015"), Random(0)
     dataset = load_dataset(config)
@@ -178,7 +179,7 @@ def parse() -> dict[str, Any]:
     sentences = list(
         dict.fromkeys(tree.tokens for tree in read_conllu(locate("ud_ewt/en_ewt-ud-test.conllu")))
     )
-    parser = shipped_parser(open_encoder())
+    parser = shipped_parser()
     parser.parse(sentences)
     return {"per_second": len(sentences) / median_seconds(lambda: parser.parse(sentences))}
 
@@ -188,20 +189,21 @@ def peak() -> dict[str, Any]:
     x, product = jnp.ones((2048, 2048)), jax.jit(runtime.exact(jnp.matmul))
     product(x, x).block_until_ready()
     best = min(seconds(lambda: product(x, x).block_until_ready()) for _ in range(10))
+    sizes = open_encoder().sizes
     weights = jax.device_put(transformer_weights(open_encoder()))
-    states = jax.random.normal(jax.random.key(0), (12, 24, WIDTH))
+    states = jax.random.normal(jax.random.key(0), (12, 24, sizes.width))
 
     @jax.jit
     @runtime.exact
     def layers(weights: Any, states: jax.Array) -> jax.Array:
-        for n in range(transformer.LAYERS):
+        for n in range(sizes.layers):
             states = transformer.layer(
-                weights[f"layer{n + 1}"], {}, states, jnp.zeros((12, 1, 24, 24))
+                sizes, weights[f"layer{n + 1}"], {}, states, jnp.zeros((12, 1, 24, 24))
             )
         return states
 
     layers(weights, states).block_until_ready()
-    operations = 12 * 24 * transformer.LAYERS * 2 * (12 * WIDTH**2 + 2 * 24 * WIDTH)
+    operations = 12 * 24 * sizes.layers * 2 * (12 * sizes.width**2 + 2 * 24 * sizes.width)
     each = median_seconds(lambda: layers(weights, states).block_until_ready(), 2.0)
     # Half of the layers need each distinct text only once.
     encoder, texts = open_encoder(), [text for pair in text_pairs() for text in pair]

@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from work import seconds, serve, text_pairs
 
-from vrnn_jax.text.encoder_files import REPOSITORY, REVISION
+from vrnn_jax.text.pretrained import MINILM
 
 _ALIGNER_LAYER, _ALIGNER_BATCH = 8, 32  # SimAlign reads the eighth layer; the rest are not run.
 
@@ -13,7 +13,7 @@ _ALIGNER_LAYER, _ALIGNER_BATCH = 8, 32  # SimAlign reads the eighth layer; the r
 def cosine() -> dict[str, Any]:
     from sentence_transformers import SentenceTransformer
 
-    model, pairs = SentenceTransformer(REPOSITORY, revision=REVISION), text_pairs()
+    model, pairs = SentenceTransformer(MINILM.repository, revision=MINILM.revision), text_pairs()
     texts = {
         text: i for i, text in enumerate(dict.fromkeys(text for pair in pairs for text in pair))
     }

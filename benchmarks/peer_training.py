@@ -17,10 +17,10 @@ from vrnn_jax.corpus.datasets import load_named
 from vrnn_jax.corpus.splits import dev_mask
 from vrnn_jax.corpus.wa import write_wa
 from vrnn_jax.decode.links import with_unaligned
-from vrnn_jax.experiment.evaluate import link_rows
+from vrnn_jax.experiment.score_run import link_rows
 from vrnn_jax.text.encoder_files import open_encoder
 from vrnn_jax.text.vectors import PcaVectors
-from vrnn_jax.types import ALL_TYPES, Link, Pair
+from vrnn_jax.types import ALL_TYPES, Pair, TokenLink
 
 Tensor = torch.Tensor
 Encoder = Callable[[dict[str, Any]], Tensor]
@@ -184,9 +184,9 @@ def train_process(iterations: str) -> dict[str, Any]:
         solver.step(lambda: _backward(params, *data))
         return params
 
-    def relabelled(pair: Pair, labels: Iterator[tuple[int, int]]) -> list[Link]:
+    def relabelled(pair: Pair, labels: Iterator[tuple[int, int]]) -> list[TokenLink]:
         links = zip((link for link in pair.links if link.two_sided), labels, strict=False)
-        return [Link(link.a, link.b, ALL_TYPES[kind], score) for link, (kind, score) in links]
+        return [TokenLink(link.a, link.b, ALL_TYPES[kind], score) for link, (kind, score) in links]
 
     dev = [pair for pair, held in zip(train, dev_mask(train), strict=True) if held]
     for fitted, scored in (([pair for pair in train if pair not in dev], dev), (train, test)):

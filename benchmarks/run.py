@@ -17,8 +17,9 @@ from absl import app, flags
 from work import ENSEMBLE, L2
 
 from vrnn_jax.config import Config
-from vrnn_jax.files import cache_dir, write_json
-from vrnn_jax.render.results import align_columns
+from vrnn_jax.render.runs import align_columns
+from vrnn_jax.system.cache import cache_dir
+from vrnn_jax.system.files import write_json
 
 _JSON = flags.DEFINE_string("json", None, "Also write the figures to this file.")
 _ONLY = flags.DEFINE_list("only", None, "Run just these groups.")

@@ -66,8 +66,9 @@ def model(request):
 
 
 @pytest.fixture
-def own_zoo():
+def own_zoo(monkeypatch):
     """What a test registers is gone after it."""
+    monkeypatch.setattr(runtime.programs, "_keep_traces", True)
     before = [(table, dict(table)) for table in (CELLS, ARCHITECTURES)]
     yield
     for table, entries in before:

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 import vrnn_jax
 from vrnn_jax.arrays.grids import SHAPES
 from vrnn_jax.corpus.stress.checks import read_cases
+from vrnn_jax.jobs.model import engine_of
 from vrnn_jax.store.saved import SHIPPED
 from vrnn_jax.types import MIRRORED_TYPE
 
@@ -111,7 +112,7 @@ def test_one_sentence_longer_than_the_encoders_window(model):
 
 def test_compilations_are_bounded_whatever_lengths_arrive(fast):
     lengths = range(1, 300, 7)
-    aligner = fast._network
+    aligner = engine_of(fast).aligner
     seen, batch = set(), aligner.batcher.batch
 
     def record(pairs, rows, shape):
@@ -210,3 +211,11 @@ def test_shipped_weights_are_within_their_budgets():
         folder.name: sum(f.stat().st_size for f in folder.iterdir()) for folder in SHIPPED.iterdir()
     }
     assert sizes["syntax"] <= 8e6 and sizes["best"] + sizes["fast"] <= 15e6
+
+
+def test_similarities_take_the_way_of_explain(model):
+    pairs = [*PAIRS[:3], (" ".join(a for a, _ in PAIRS[:9]), " ".join(b for _, b in PAIRS[:9]))]
+    wanted = [result.similarity for result in model.explain_many(pairs)]
+    rows = [{"sentence1": a, "sentence2": b} for a, b in pairs]
+    for given_pairs in (pairs, rows, pd.DataFrame(rows)):
+        assert model.similarities(given_pairs) == pytest.approx(wanted, abs=0.005)

@@ -6,9 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vrnn_jax import dispatch, programs, runtime
+from vrnn_jax import runtime
 from vrnn_jax.arrays.pieces import LENGTHS, fill_batches, room
 from vrnn_jax.models import zoo
+from vrnn_jax.runtime import dispatch, programs
 
 
 @given(st.lists(st.integers(3, 40) | st.integers(3, LENGTHS[-1]), max_size=200))
@@ -29,7 +30,7 @@ def test_packing_wastes_little():
 def test_results_keep_the_order_of_the_items(threads, monkeypatch):
     monkeypatch.setattr(dispatch, "threads", lambda: threads)
     mesh = runtime.mesh()
-    scaled = dispatch.compile_for_batches(lambda factor, x: factor * x, mesh)
+    scaled = programs.for_batches(lambda factor, x: factor * x, mesh)
     found = dispatch.run_batches(
         [(3, [4, 6, 1]), (2, [5, 0]), (3, [2, 3])],
         lambda size, numbers: np.resize(np.int32(numbers), size),
@@ -46,7 +47,7 @@ def traces(tmp_path, monkeypatch):
     if jax.device_count() > 1:
         pytest.skip("programs are kept for one device only")
     monkeypatch.setenv("VRNN_CACHE_DIR", str(tmp_path))
-    monkeypatch.setattr(programs, "_enabled", True)
+    monkeypatch.setattr(programs, "_keep_traces", True)
 
     def run(name, x):
         calls = []
@@ -65,7 +66,7 @@ def test_a_program_is_traced_once_for_its_name_shapes_and_code(traces, monkeypat
     x = np.arange(3, dtype=np.float32)
     assert traces("a", x) and not traces("a", x + 1)
     assert traces("b", x) and traces("a", x[:2]) and traces("a", x.astype(np.int32))
-    monkeypatch.setattr(programs, "code_fingerprint", lambda: "edited")
+    monkeypatch.setattr(programs.cache, "code_fingerprint", lambda: "edited")
     assert traces("a", x)
 
 

@@ -4,8 +4,12 @@ import pytest
 from jax.test_util import check_grads
 from scipy.special import expit
 
+from vrnn_jax.arrays.comparisons import Phrase, slice_comparisons
 from vrnn_jax.arrays.forest import Item, Room, cut_tree, pack, pad, room
+from vrnn_jax.models import equations
+from vrnn_jax.models.paper import PaperSpec, paper_model
 from vrnn_jax.models.zoo import recurrent_encoder
+from vrnn_jax.types import Sentence
 
 EMB, HIDDEN = 4, 3
 TABLE = np.random.default_rng(0).normal(size=(20, EMB)).astype(np.float32)
@@ -152,3 +156,30 @@ def test_cutting_a_tree_leaves_one_root():
     assert cut_tree(heads, [0, 1]) == (1, -1)  # Equals: the last one.
     assert cut_tree(heads, [2, 4]) == (-1, 0)  # The higher one.
     assert cut_tree(heads, [0, 3]) == (1, -1)  # Past a missing ancestor.
+
+
+def test_the_tuned_network_is_the_papers_equations():
+    model = paper_model(PaperSpec("h2_tree", emb=EMB, hidden=HIDDEN))
+    p, heads = jax.jit(model.init)(jax.random.key(0)), (1, -1, 3, 1, 1)
+    a, b = (
+        Phrase(Sentence(tuple(words), (), heads), (0, 1, 2, 3, 4)) for words in ("abcde", "fgbai")
+    )
+    sliced = slice_comparisons([(a, b)], trees=True)
+
+    def root(side, phrase):
+        first, second = p[side]["layer1"], p[side]["layer2"]
+
+        def states(i):
+            below = [states(j) for j, head in enumerate(heads) if head == i]
+            x_i = TABLE[sliced.words.index(phrase.sentence.tokens[i])]
+            h_i = equations.h(first["U"], first["W"], x_i, [h for h, _ in below])
+            return h_i, equations.H(second["U"], second["W"], h_i, [H for _, H in below])
+
+        return states(heads.index(-1))[1]
+
+    found = jax.jit(model.apply)(p, TABLE, jax.tree.map(lambda x: x[0], sliced.slices))
+    for name in ("score", "type"):
+        s_1 = equations.s1(p[name]["S11"], p[name]["S12"], root("a", a), root("b", b))
+        np.testing.assert_allclose(
+            np.exp(found[name][0]), equations.s2(p[name]["S2"], s_1), atol=1e-5
+        )

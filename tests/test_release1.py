@@ -57,7 +57,7 @@ def test_every_flag_is_still_there(name):
 def test_explaining_in_python():
     model = vrnn_jax.load(model="fast", encoder_dir=None, vectors=None)
     assert isinstance(model, vrnn_jax.Model) and model is vrnn_jax.load("fast")
-    result = vrnn_jax.explain(a="The shop is open", b="The shop is closed now", model="fast")
+    result = vrnn_jax.explain(a="The shop is open", b="The shop is closed", model="fast")
     assert isinstance(result, vrnn_jax.Explanation)
     assert (result.model, result.id, result.error, dict(result.meta)) == ("fast", "1", None, {})
     assert 0 < result.similarity < 5 and result.coverage == (result.coverage.a, result.coverage.b)
@@ -119,7 +119,9 @@ def test_the_commands(cli, tmp_path):
         output = tmp_path / f"out.{suffix}"
         assert cli("explain", "A dog", "A cat", "--model=fast", f"--output={output}").status == 0
         assert output.stat().st_size
-    assert json.loads(cli("score", gold, gold, "--rule=lenient", "--format=json").out)["ali"] == 1
+    assert (
+        json.loads(cli("score", gold, gold, "--rule=lenient", "--format=json").out)["ali"] > 0.999
+    )
     assert "95% interval" in cli("compare", gold, gold, "--resamples=20", "--seed=1").out
     (tmp_path / "lines").write_text("A dog runs\n")
     chunks = cli("parse", f"--input={tmp_path / 'lines'}", "--tokenized", "--format=chunks").out

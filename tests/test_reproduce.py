@@ -50,6 +50,10 @@ def test_report_and_resuming(cli, small_plan, tmp_path, monkeypatch):
     second = reproduce()
     assert second["runs"]["reused"] == 3 and second["tables"] == first["tables"]
     monkeypatch.setattr(runner, "code_fingerprint", lambda: "changed")
+    notes = tmp_path / "runs/images2015-h1_lin-50/notes.txt"
+    notes.write_text("mine")
+    assert "notes.txt" in cli("reproduce", f"--out={tmp_path}", "--tables=2", "--seeds=2").err
+    notes.unlink()
     assert reproduce()["runs"]["reused"] == 0
 
 

@@ -10,7 +10,7 @@ from vrnn_jax.decode import baselines
 from vrnn_jax.metrics.calibration import expected_calibration_error
 from vrnn_jax.metrics.f1 import MEASURES, f1_scores, joint_statistics, statistics
 from vrnn_jax.metrics.significance import compare
-from vrnn_jax.types import Link, Pair, Sentence
+from vrnn_jax.types import Pair, Sentence, TokenLink
 
 WORDS = Sentence(("a", "b", "c", "."))
 
@@ -33,9 +33,9 @@ def test_equals_the_official_scripts(cli, data_dir):
 
 
 def test_fan_out_and_punctuation():
-    gold = [Link((0, 1), (0, 1), "EQUI", 5), Link((3,), (3,), "EQUI", 5)]
+    gold = [TokenLink((0, 1), (0, 1), "EQUI", 5), TokenLink((3,), (3,), "EQUI", 5)]
     # Precision is 1, and recall is one of four half-weight token pairs.
-    assert scores(gold, [Link((0,), (0,), "EQUI", 5)])["ali"] == pytest.approx(2 * 0.25 / 1.25)
+    assert scores(gold, [TokenLink((0,), (0,), "EQUI", 5)])["ali"] == pytest.approx(2 * 0.25 / 1.25)
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,7 @@ def test_fan_out_and_punctuation():
     ],
 )
 def test_the_two_rules(gold, system, strict, lenient):
-    links = [Link((0,), (0,), *gold)], [Link((0,), (0,), *system)]
+    links = [TokenLink((0,), (0,), *gold)], [TokenLink((0,), (0,), *system)]
     assert scores(*links)["type_score"] == pytest.approx(strict)
     assert scores(*links, "lenient")["type_score"] == pytest.approx(lenient)
 

@@ -2,22 +2,23 @@ from itertools import product
 
 import numpy as np
 import pytest
-from hypothesis import given
+from conftest import python
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from nltk.tokenize.treebank import TreebankWordTokenizer
 
 from vrnn_jax.corpus import datasets
-from vrnn_jax.corpus.chunks import parse_chunks
 from vrnn_jax.corpus.conllu import read_conllu
 from vrnn_jax.corpus.splits import sentence_key
 from vrnn_jax.corpus.syntax_examples import from_chunks
 from vrnn_jax.decode.trees import best_tree
+from vrnn_jax.engine.parser import Parser, shipped_parser
 from vrnn_jax.errors import InputError
-from vrnn_jax.experiment.syntax import chunked_sentences, fit_syntax, score_syntax
-from vrnn_jax.metrics.syntax import chunk_f1
-from vrnn_jax.syntax import Parser, shipped_parser
+from vrnn_jax.experiment.fit_syntax import chunked_sentences, fit_syntax, score_syntax
+from vrnn_jax.metrics.parsing import chunk_f1
+from vrnn_jax.readers.chunks import parse_chunks
 from vrnn_jax.text.tokens import tokenize
-from vrnn_jax.text.treebank import load_alone
+from vrnn_jax.text.treebank import treebank_tokens
 from vrnn_jax.train.adam import Plan
 
 
@@ -77,7 +78,7 @@ def test_the_decoder_finds_the_best_tree(seed, size):
 
 @given(st.lists(st.text(min_size=1, max_size=5), min_size=1, max_size=12))
 def test_any_tokens_get_a_tree_and_a_partition(encoder, tokens):
-    [sentence] = shipped_parser(encoder).parse([tokens])
+    [sentence] = shipped_parser().parse([tokens])
     assert is_tree(sentence.heads)
     assert sentence.chunk_tokens(range(len(sentence.chunks))) == tuple(range(len(tokens)))
 
@@ -127,7 +128,7 @@ def test_bad_trees(tmp_path, heads, message):
 
 
 def test_a_corpus_is_parsed_once(encoder, sample, monkeypatch):
-    parser, sentences = shipped_parser(encoder), [pair.a for pair in sample]
+    parser, sentences = shipped_parser(), [pair.a for pair in sample]
     first = parser.parse_corpus(sentences)
     monkeypatch.setattr(parser, "parse", None)
     assert parser.parse_corpus(sentences) == first
@@ -145,7 +146,7 @@ def test_training_learns_chunks(encoder, sample):
 
 
 def test_the_shipped_model_meets_its_targets(data_dir, encoder):
-    figures = score_syntax(shipped_parser(encoder), "test", None)
+    figures = score_syntax(shipped_parser(), "test", None)
     assert min(v for name, v in figures.items() if name.startswith("attachment")) >= 0.83
     assert figures["chunk_f1/as_written"] >= 0.86
 
@@ -158,7 +159,20 @@ def test_training_leaves_out_the_2015_test_sentences(data_dir):
     assert barred.isdisjoint(map(sentence_key, chunked_sentences(None)[0]))
 
 
-def test_the_tokenizer_loaded_alone_is_nltks():
-    text = "They can't pay $1,200.50 (or \"more\"); we're gonna wait."
-    alone = load_alone("nltk.tokenize.treebank").TreebankWordTokenizer()
-    assert alone.tokenize(text) == TreebankWordTokenizer().tokenize(text)
+@settings(max_examples=1000)
+@given(
+    st.lists(
+        st.sampled_from([*"($)%,.;:!?-/'_aZé07", "n't", "'s", "'ll", "cannot", "wanna"]), max_size=7
+    )
+)
+def test_the_shortcut_splits_as_nltk_does(parts):
+    run = "".join(parts)
+    assert treebank_tokens(run) == TreebankWordTokenizer().tokenize(run)
+
+
+def test_ordinary_text_does_not_wait_for_nltk():
+    script = (
+        "import sys; from vrnn_jax.text.tokens import tokenize;"
+        """print(len(tokenize("Jo's well-known fee (net) isn't $1,200.50, or 5%.").tokens), 'nltk' in sys.modules)"""
+    )
+    assert python("-c", script).stdout == "16 False\n"

@@ -5,8 +5,8 @@ from contextlib import ExitStack
 import openpyxl
 import pytest
 
-from vrnn_jax.corpus.tables import Options, open_sentence_files, open_table
 from vrnn_jax.errors import InputError
+from vrnn_jax.readers.tables import Options, open_sentence_files, open_table
 
 CSV = 'id,sentence1,sentence2,note\n007,"The café, sadly, shut",It shut,None\n8,"Two\nlines","A ""b"" c",\n'
 EXPECTED = [("007", "The café, sadly, shut", "It shut"), ("8", "Two\nlines", 'A "b" c')]

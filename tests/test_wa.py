@@ -5,10 +5,10 @@ from conftest import SAMPLE
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vrnn_jax.corpus.chunks import apply_chunk_file, format_chunks, parse_chunks
 from vrnn_jax.corpus.wa import format_pair, read_wa, write_wa
 from vrnn_jax.errors import InputError
-from vrnn_jax.types import Link, Pair, Sentence
+from vrnn_jax.readers.chunks import apply_chunk_file, format_chunks, parse_chunks
+from vrnn_jax.types import Pair, Sentence, TokenLink
 
 BLOCK = """<sentence id="7" status="">
 // Café & bar < open
@@ -32,9 +32,9 @@ def test_reads_links_and_takes_chunks_from_them(tmp_path):
     [pair] = read(tmp_path, BLOCK)
     assert pair.a == Sentence(("Café", "&", "bar", "<", "open"), ((0, 3), (3, 4), (4, 5)))
     assert pair.links == (
-        Link((0, 1, 2), (0,), "SPE1", 4, ("FACT",)),
-        Link((4,), (1,), "OPPO", 4),
-        Link((3,), (), "NOALI", 0),
+        TokenLink((0, 1, 2), (0,), "SPE1", 4, ("FACT",)),
+        TokenLink((4,), (1,), "OPPO", 4),
+        TokenLink((3,), (), "NOALI", 0),
     )
 
 
@@ -95,7 +95,7 @@ token = st.lists(markup | st.text(min_size=1, max_size=3), min_size=1, max_size=
 
 @given(st.lists(token, min_size=1, max_size=4), token)
 def test_no_text_can_become_markup(tmp_path_factory, tokens, pair_id):
-    side, link = Sentence(tuple(tokens)), Link((0,), (0,), "EQUI", 5)
+    side, link = Sentence(tuple(tokens)), TokenLink((0,), (0,), "EQUI", 5)
     text = format_pair(Pair(pair_id, side, side, (link,)))
     [pair] = read(tmp_path_factory.getbasetemp(), text)
     assert pair.links == (link,) and len(pair.a.tokens) == len(tokens)

@@ -8,27 +8,28 @@ import pytest
 from conftest import FIXTURES
 from scipy.special import softmax
 
-from vrnn_jax.aligner import Aligner, batcher_for, frozen_weights
+import vrnn_jax
 from vrnn_jax.arrays.comparisons import slice_comparisons
 from vrnn_jax.arrays.grids import SHAPES
 from vrnn_jax.decode.links import Decoding
-from vrnn_jax.labeller import Labeller, comparisons
-from vrnn_jax.loading import open_model
+from vrnn_jax.engine.aligner import Aligner, batcher_for, frozen_weights
+from vrnn_jax.engine.labeller import Labeller, comparisons
+from vrnn_jax.engine.loading import open_engine
+from vrnn_jax.engine.parser import shipped_parser
 from vrnn_jax.models.matcher import MatchSpec, match_model, probabilities
 from vrnn_jax.models.paper import PaperSpec, paper_model
 from vrnn_jax.models.zoo import ARCHITECTURES, needs_trees
 from vrnn_jax.nn import transformer
 from vrnn_jax.nn.cells import CELLS
 from vrnn_jax.store import saved
-from vrnn_jax.store.minilm import transformer_weights
-from vrnn_jax.syntax import with_syntax
+from vrnn_jax.store.bert import transformer_weights
 from vrnn_jax.text.vectors import PcaVectors
 from vrnn_jax.types import MIRRORED_INDEX
 
 
 @pytest.fixture(scope="module")
 def pairs(sample, encoder):
-    return with_syntax(sample[1:4], encoder, chunks=False)
+    return shipped_parser().with_syntax(sample[1:4], chunks=False)
 
 
 @pytest.fixture(scope="module")
@@ -76,7 +77,7 @@ def test_paper_contract(spec, pairs, vectors, tmp_path):
     )
     saved.save(tmp_path / "model", labeller.to_saved())
     assert np.array_equal(
-        open_model(tmp_path).chances(pairs)["score"], labeller.chances(pairs)["score"]
+        open_engine(tmp_path).network.chances(pairs)["score"], labeller.chances(pairs)["score"]
     )
 
 
@@ -114,7 +115,7 @@ def test_wrong_shapes_are_refused(pairs):
     ids=lambda spec: spec.arch,
 )
 def test_match_contract(spec, pairs, vectors, encoder, tmp_path):
-    model, frozen = match_model(spec), frozen_weights(spec, encoder)
+    model, frozen = match_model(spec, encoder.sizes), frozen_weights(spec, encoder)
     params, batcher = (
         random_params(model, scale=0.05),
         batcher_for(spec, encoder, vectors[spec.emb]),
@@ -140,7 +141,7 @@ def test_match_contract(spec, pairs, vectors, encoder, tmp_path):
         tmp_path / "model",
         Aligner(spec, [params], vectors[spec.emb], encoder, Decoding()).to_saved(),
     )
-    [grid] = open_model(tmp_path).raw_grids(sides[:1])
+    [grid] = open_engine(tmp_path).network.raw_grids(sides[:1])
     np.testing.assert_allclose(grid.links, links[0, :4, :4], atol=1e-4)
     assert grid.similarity == pytest.approx(similarity[0], abs=1e-4)
 
@@ -153,7 +154,30 @@ def test_minilm_equals_the_recorded_reference(encoder):
         encoder.end,
     ]
     assert ids == reference["ids"].tolist()
-    states = transformer.embed(weights["embedding"], np.array([ids]), np.arange(len(ids)))
-    for n in range(transformer.LAYERS):
-        states = transformer.layer(weights[f"layer{n + 1}"], {}, states, 0.0)
+    states = transformer.embed(
+        encoder.sizes, weights["embedding"], np.array([ids]), np.arange(len(ids))
+    )
+    for n in range(encoder.sizes.layers):
+        states = transformer.layer(encoder.sizes, weights[f"layer{n + 1}"], {}, states, 0.0)
     np.testing.assert_allclose(states[0], reference["states"], atol=2e-5)
+
+
+GRU = CELLS["gru"]
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        (GRU._replace(input_parts=1), r'"U" has shape \(7, 15\), and input_parts=1 needs'),
+        (GRU._replace(message_parts=1), "see message_parts"),
+        (GRU._replace(reads_parent=False), "unless reads_parent=True"),
+        (GRU._replace(init=lambda key, n_in, n_hidden: {}), 'holds the input matrix "U"'),
+        (GRU._replace(step=lambda p, Ux, parent, inbox: inbox), r"must give \(h, message\)"),
+        (vrnn_jax.Architecture(0, True), "layers=0"),
+        ("gru", "not str"),
+    ],
+)
+def test_register_says_what_is_wrong(entry, message, own_zoo):
+    with pytest.raises(vrnn_jax.VrnnError, match=message):
+        vrnn_jax.register("mine", entry)
+    vrnn_jax.register("mine", GRU)

@@ -7,11 +7,11 @@ from vrnn_jax.errors import VrnnError
 from vrnn_jax.version import __version__
 
 if TYPE_CHECKING:
-    from vrnn_jax.api import explain, load, run_experiment, to_html
+    from vrnn_jax.api import explain, run_experiment, to_html
     from vrnn_jax.config import Config
     from vrnn_jax.experiment.run import Run
     from vrnn_jax.explanation import Explanation
-    from vrnn_jax.model import Model
+    from vrnn_jax.jobs.model import Model, load
     from vrnn_jax.models.zoo import Architecture, register
     from vrnn_jax.nn.cells import Cell
 
@@ -22,12 +22,12 @@ __all__ = [
 
 # Imported on first use, so that `import vrnn_jax` does not wait for JAX.
 _HOMES = {
-    **dict.fromkeys(("explain", "load", "run_experiment", "to_html"), "api"),
+    **dict.fromkeys(("explain", "run_experiment", "to_html"), "api"),
     **dict.fromkeys(("Architecture", "register"), "models.zoo"),
     "Cell": "nn.cells",
     "Config": "config",
     "Explanation": "explanation",
-    "Model": "model",
+    **dict.fromkeys(("Model", "load"), "jobs.model"),
     "Run": "experiment.run",
 }
 

@@ -8,13 +8,14 @@ from typing import Any
 from vrnn_jax.corpus.datasets import NAMES as DATASETS
 from vrnn_jax.corpus.datasets import STS_TRAINING_YEARS
 from vrnn_jax.errors import ConfigError
+from vrnn_jax.types import TRANSFORMER
 
 DEVICES = ("auto", "cpu", "gpu", "tpu")
 ABLATIONS = ("context", "leftovers", "refinement")
 EXTRAS = ("sts", "stress")
 # The zoo's own names, here so that flags can be checked without importing JAX.
 _BUILT_IN = {
-    "arch": ("h1_lin", "h1_tree", "h2_lin", "h2_tree", "minilm"),
+    "arch": ("h1_lin", "h1_tree", "h2_lin", "h2_tree", TRANSFORMER),
     "cell": ("vanilla", "gru", "lstm"),
 }
 # Settings that belong to one head, with their defaults.
@@ -129,7 +130,7 @@ class Config:
         if self.init:
             self._take_architecture_of_init()
         self._default(arch="h1_lin")
-        self._default(head="match" if self.arch == "minilm" else "paper")
+        self._default(head="match" if self.arch == TRANSFORMER else "paper")
         self._check_names()
         self._check_combinations()
         self._default(**_HEAD_DEFAULTS[self.head], tied=self.head == "match")
@@ -138,7 +139,7 @@ class Config:
         if self.head == "paper" and not self.tune:
             task = "sentences" if self.dataset in STS_TRAINING_YEARS else self.alignment
             self._default(maxiter=_SOLVER_DEFAULTS[task][0], l2=_SOLVER_DEFAULTS[task][1])
-        if self.arch == "minilm":
+        if self.arch == TRANSFORMER:
             self._default(emb=384, rank=16)
         else:
             self._default(cell="vanilla", emb=None if self.vectors else 50)
@@ -172,7 +173,7 @@ class Config:
                 from vrnn_jax.models.zoo import registered
 
                 _checked(name, getattr(self, name), {"kind": str, "choices": registered(name)})
-        if not self.vectors:
+        if not (self.vectors or self.init):
             _checked("emb", self.emb, {"kind": int, "choices": (50, 100, 384)})
         for name, choices in (("extra", EXTRAS), ("ablate", ABLATIONS)):
             for value in filter(None, (getattr(self, name) or "").split(",")):
@@ -180,7 +181,7 @@ class Config:
 
     def _check_combinations(self) -> None:
         other_head = "match" if self.head == "paper" else "paper"
-        minilm, sts = self.arch == "minilm", self.dataset in STS_TRAINING_YEARS
+        minilm, sts = self.arch == TRANSFORMER, self.dataset in STS_TRAINING_YEARS
         contradictions = {
             "--arch=minilm needs --head=match": minilm and self.head != "match",
             **{
@@ -191,7 +192,8 @@ class Config:
                 f"--{name} is for the recurrent networks, not --arch=minilm": minilm and getattr(self, name)
                 for name in ("cell", "hidden", "vectors")
             },
-            "--arch=minilm has vectors of size 384; leave --emb out": minilm and self.emb not in (None, 384),
+            "--arch=minilm has vectors of size 384; leave --emb out":
+                minilm and not self.init and self.emb not in (None, 384),
             "--rank is for --arch=minilm": not minilm and self.rank is not None,
             "--head=match is always tied, so that it mirrors": self.head == "match" and self.tied is False,
             "--dataset and --train_file both name the data; give one": self.dataset and self.train_file,

@@ -12,6 +12,7 @@ N_SCORES = 6
 MIRRORED_TYPE = {name: name for name in ALL_TYPES} | {"SPE1": "SPE2", "SPE2": "SPE1"}
 MIRRORED_INDEX = tuple(LINK_TYPES.index(MIRRORED_TYPE[name]) for name in LINK_TYPES)
 ROOT = -1
+TRANSFORMER = "minilm"  # The one architecture that is a pretrained encoder, and not a fold.
 
 Span = tuple[int, int]
 
@@ -33,7 +34,7 @@ class Sentence:
 
 
 @dataclass(frozen=True)
-class Link:
+class TokenLink:
     """Zero-based token numbers on each side. An empty side is "nothing"; score None is NIL."""
 
     a: tuple[int, ...]
@@ -50,7 +51,7 @@ class Link:
     def aligned(self) -> bool:
         return self.two_sided and self.type in LINK_TYPES
 
-    def mirrored(self) -> "Link":
+    def mirrored(self) -> "TokenLink":
         return replace(self, a=self.b, b=self.a, type=MIRRORED_TYPE[self.type])
 
 
@@ -61,7 +62,7 @@ class Pair:
     id: str
     a: Sentence
     b: Sentence
-    links: tuple[Link, ...] = ()
+    links: tuple[TokenLink, ...] = ()
     similarity: float | None = None
 
 

@@ -15,7 +15,7 @@ from vrnn_jax.corpus.wa import read_labelled, read_wa
 from vrnn_jax.errors import ConfigError, InputError
 from vrnn_jax.metrics.f1 import MEASURES, statistics
 from vrnn_jax.metrics.significance import RESAMPLES, compare, stack_statistics
-from vrnn_jax.render.results import MEASURE_NAMES, align_columns
+from vrnn_jax.render.runs import MEASURE_NAMES, align_columns
 from vrnn_jax.types import Pair
 
 

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from vrnn_jax.cli.flags import Flags
 from vrnn_jax.corpus.sources import locate, named_folder, sources
 from vrnn_jax.errors import UnavailableError
-from vrnn_jax.files import cache_dir, sha256
+from vrnn_jax.system.cache import cache_dir
+from vrnn_jax.system.files import sha256
 
 
 def main(argv: Sequence[str]) -> None:

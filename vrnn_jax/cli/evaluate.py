@@ -8,9 +8,9 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from vrnn_jax.api import load
 from vrnn_jax.cli.flags import Flags
-from vrnn_jax.render.benchmarks import format_benchmarks
+from vrnn_jax.jobs.model import engine_of, load
+from vrnn_jax.render.evaluation import format_benchmarks
 from vrnn_jax.store import saved
 
 
@@ -23,9 +23,8 @@ def main(argv: Sequence[str]) -> None:
     flags.parse(argv)
     model = load(flags.model, encoder_dir=flags.encoder_dir)
     from vrnn_jax.experiment.benchmarks import score_links, score_similarity, score_stress
-    from vrnn_jax.loading import open_aligner
 
-    aligner = open_aligner(flags.model, flags.encoder_dir)
+    engine = engine_of(model)
     figures: dict[str, Any] = {
         "model": flags.model,
         "stress": score_stress(model, "dev" if flags.dev_only else "test"),
@@ -33,9 +32,9 @@ def main(argv: Sequence[str]) -> None:
     if not flags.dev_only:
         of_2015 = any(name.endswith("2015") for name in saved.trained_on(flags.model))
         figures |= score_links(
-            aligner,
+            engine,
             2015 if of_2015 and not saved.has_seen_2015_tests(flags.model) else 2016,
             flags.data_dir,
         )
-        figures["similarity"] = score_similarity(aligner, flags.data_dir)
+        figures["similarity"] = score_similarity(engine, flags.data_dir)
     print(json.dumps(figures) if flags.format == "json" else format_benchmarks(figures))

@@ -15,15 +15,16 @@ from contextlib import ExitStack
 from itertools import tee
 from typing import Any
 
-from vrnn_jax.api import load
 from vrnn_jax.cli.flags import Flags
-from vrnn_jax.corpus.rows import Row
-from vrnn_jax.corpus.tables import Options, Table, open_sentence_files, open_table
 from vrnn_jax.errors import ConfigError
 from vrnn_jax.explanation import DIFFERENCE_KINDS
-from vrnn_jax.files import output_stream
-from vrnn_jax.progress import Progress
+from vrnn_jax.jobs.explain import analyse
+from vrnn_jax.jobs.model import engine_of, load
+from vrnn_jax.readers.rows import Row
+from vrnn_jax.readers.tables import Options, Table, open_sentence_files, open_table
 from vrnn_jax.render import writers
+from vrnn_jax.system.files import output_stream
+from vrnn_jax.system.progress import Progress
 from vrnn_jax.text.inputs import prepare
 
 _SOME_ROWS_FAILED = 3
@@ -105,13 +106,13 @@ def main(argv: Sequence[str]) -> int:
     flags = _flags()
     texts = flags.parse(argv, (0, 2))
     kinds, tally = _check(flags, texts), Counter[str]()
+    flags.protect(flags.input, flags.sent1, flags.sent2, flags.vectors)
     with ExitStack() as stack:
         table = _open(flags, texts, stack)
         flags.join_cluster()
         output = os.devnull if flags.coordinator and not _is_writer() else flags.output
-        out = stack.enter_context(output_stream(output, (flags.input, flags.sent1, flags.sent2)))
+        out = stack.enter_context(output_stream(output))
         from vrnn_jax import runtime
-        from vrnn_jax.model import analyse_rows
 
         runtime.require_device(flags.device)
         model = load(flags.model, encoder_dir=flags.encoder_dir, vectors=flags.vectors)
@@ -121,7 +122,7 @@ def main(argv: Sequence[str]) -> int:
         warnings.showwarning = lambda message, *_, **__: log.warning("%s", message)
         progress = stack.enter_context(Progress("explaining", unit="pairs"))
         rows, same_rows = tee(table.rows)
-        results = analyse_rows(model, same_rows, flags.threshold)
+        results = analyse(engine_of(model), same_rows, flags.threshold)
 
         def kept() -> Iterator[tuple[Row, Any]]:
             for row, result in zip(rows, results, strict=True):

@@ -1,6 +1,8 @@
 """What the commands share: absl flags parsed into a namespace of their own."""
 
 from collections.abc import Sequence
+from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 from absl import flags
@@ -8,10 +10,18 @@ from absl import flags
 from vrnn_jax.config import DEVICES
 from vrnn_jax.errors import ConfigError
 from vrnn_jax.metrics.f1 import RULES
+from vrnn_jax.store import saved
+from vrnn_jax.system.files import PathLike, protect_inputs
+from vrnn_jax.text.pretrained import TOKENIZER, WEIGHTS
 
 _DEFINERS: dict[type, Any] = {
     str: flags.DEFINE_string, int: flags.DEFINE_integer, float: flags.DEFINE_float, bool: flags.DEFINE_boolean,
 }  # fmt: skip
+
+
+def _flag_files(argv: Sequence[str]) -> list[str]:
+    words = [part for argument in argv for part in argument.split("=", 1)]
+    return [value for name, value in pairwise(words) if name.lstrip("-") == "flagfile"]
 
 
 class Flags:
@@ -19,6 +29,7 @@ class Flags:
         self._usage, self._values = usage.strip(), flags.FlagValues()
         self._values.set_gnu_getopt()
         self._help: list[tuple[str, str]] = []
+        self.flag_files: list[str] = []
 
     def add(
         self, name: str, kind: type, default: Any, text: str, choices: Sequence[Any] = ()
@@ -88,6 +99,7 @@ class Flags:
                 sep="\n",
             )
             raise SystemExit(0)
+        self.flag_files = _flag_files(before_texts)
         try:
             rest = self._values(["vrnn-jax", *argv])[1:]
         except (flags.Error, UnicodeDecodeError) as error:
@@ -99,6 +111,15 @@ class Flags:
                 f"got {len(rest)} arguments that are not flags. {self._usage.splitlines()[0]}"
             )
         return rest
+
+    def protect(self, *inputs: PathLike | None) -> None:
+        """Refuses an `--output` that is one of `inputs`, or any other file that the flags name."""
+        folders = [getattr(self, name) for name in self._values if name.endswith("_dir")]
+        named = [Path(x, name) for x in filter(None, folders) for name in (WEIGHTS, TOKENIZER)]
+        if "model" in self._values:
+            model = saved.find(self.model)
+            named += [model / "model.json", model / "weights.npz"]
+        protect_inputs(self.output, [*inputs, *self.flag_files, *named])
 
     def given(self, name: str) -> bool:
         return bool(self._values[name].present)

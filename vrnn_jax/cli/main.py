@@ -9,10 +9,10 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from vrnn_jax import programs, progress
 from vrnn_jax.cli.allocator import keep_freed_memory
 from vrnn_jax.errors import ConfigError, VrnnError
 from vrnn_jax.render.plain import printable
+from vrnn_jax.system import progress
 from vrnn_jax.version import __version__
 
 COMMANDS = {
@@ -100,7 +100,6 @@ def _lost_a_process(error: Exception) -> bool:
 def run() -> None:
     """The entry point of the installed command."""
     keep_freed_memory()
-    programs.enable()
     gc.set_threshold(100_000)  # Importing JAX makes many objects and no garbage.
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that partial files are removed.
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -8,16 +8,16 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from itertools import islice
 
-from vrnn_jax.arrays.syntax import LENGTHS
+from vrnn_jax.arrays.sentences import LENGTHS
 from vrnn_jax.cli.flags import Flags
-from vrnn_jax.corpus.chunks import format_chunks
 from vrnn_jax.corpus.conllu import format_conllu
 from vrnn_jax.decode.passages import join
 from vrnn_jax.errors import ConfigError, InputError
-from vrnn_jax.files import decode_lines, output_stream, read_lines
-from vrnn_jax.progress import Progress
+from vrnn_jax.readers.chunks import format_chunks
 from vrnn_jax.render.plain import printable
-from vrnn_jax.text.encoder_files import open_encoder
+from vrnn_jax.system.decoding import decode_lines, read_lines
+from vrnn_jax.system.files import output_stream
+from vrnn_jax.system.progress import Progress
 from vrnn_jax.text.tokens import split_on_spaces, tokenize
 from vrnn_jax.types import Sentence
 
@@ -47,6 +47,7 @@ def main(argv: Sequence[str]) -> None:
     flags.parse(argv)
     if not flags.input:
         raise ConfigError("parse needs --input=FILE, or --input=- for standard input")
+    flags.protect(flags.input)
     lines = (
         decode_lines(sys.stdin.buffer.read(), "standard input")
         if flags.input == "-"
@@ -60,11 +61,11 @@ def main(argv: Sequence[str]) -> None:
                 f"{flags.input}, line {number}: a sentence is over {LENGTHS[-1]} tokens long"
             )
     with ExitStack() as stack:
-        out = stack.enter_context(output_stream(flags.output, [flags.input]))
+        out = stack.enter_context(output_stream(flags.output))
         progress = stack.enter_context(Progress("parsing", len(lines), "lines"))
-        from vrnn_jax.syntax import shipped_parser
+        from vrnn_jax.engine.parser import shipped_parser
 
-        parser = shipped_parser(open_encoder(flags.encoder_dir))
+        parser = shipped_parser(flags.encoder_dir)
         for start in range(0, len(split), _BLOCK):
             block = split[start : start + _BLOCK]
             parsed = iter(

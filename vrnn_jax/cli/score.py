@@ -9,10 +9,10 @@ from collections.abc import Sequence
 
 from vrnn_jax.cli.flags import Flags
 from vrnn_jax.corpus.wa import read_labelled, read_wa
-from vrnn_jax.files import PathLike
-from vrnn_jax.metrics.checks import mismatches
 from vrnn_jax.metrics.f1 import f1_scores
-from vrnn_jax.render.results import MEASURE_NAMES
+from vrnn_jax.metrics.mismatches import mismatches
+from vrnn_jax.render.runs import MEASURE_NAMES
+from vrnn_jax.system.files import PathLike
 from vrnn_jax.types import Pair
 
 log = logging.getLogger(__name__)

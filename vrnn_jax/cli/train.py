@@ -9,7 +9,7 @@ from dataclasses import fields
 
 from vrnn_jax.cli.flags import Flags
 from vrnn_jax.config import Config
-from vrnn_jax.render.results import format_run
+from vrnn_jax.render.runs import format_run
 
 log = logging.getLogger(__name__)
 

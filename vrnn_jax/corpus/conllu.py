@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from vrnn_jax.errors import InputError
-from vrnn_jax.files import PathLike, read_lines
+from vrnn_jax.system.decoding import read_lines
+from vrnn_jax.system.files import PathLike
 from vrnn_jax.types import ROOT, Sentence
 
 

@@ -5,11 +5,11 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from vrnn_jax.corpus.chunks import apply_chunk_file
 from vrnn_jax.corpus.sources import PACKAGED, locate
 from vrnn_jax.corpus.splits import drop_overlap
 from vrnn_jax.corpus.wa import read_labelled
 from vrnn_jax.errors import InputError, UnavailableError
+from vrnn_jax.readers.chunks import apply_chunk_file
 from vrnn_jax.types import Pair
 
 DEFAULT = "images2015"

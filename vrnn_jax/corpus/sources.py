@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vrnn_jax.errors import UnavailableError
-from vrnn_jax.files import cache_dir, sha256
-from vrnn_jax.progress import Progress
+from vrnn_jax.system.cache import cache_dir
+from vrnn_jax.system.files import sha256
+from vrnn_jax.system.progress import Progress
 
 PACKAGED = Path(__file__).parent / "data"
 _UPSTREAM = "https://raw.githubusercontent.com/"

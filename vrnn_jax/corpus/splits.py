@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from itertools import chain
 
-from vrnn_jax.files import fingerprint
+from vrnn_jax.system.files import fingerprint
 from vrnn_jax.types import Pair, Sentence
 
 DEV_SHARE = 0.2

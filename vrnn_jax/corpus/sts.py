@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from vrnn_jax.errors import InputError
-from vrnn_jax.files import read_lines
+from vrnn_jax.system.decoding import read_lines
 from vrnn_jax.text.tokens import tokenize
 from vrnn_jax.types import Pair, Sentence
 

@@ -6,14 +6,25 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from vrnn_jax.errors import InputError
-from vrnn_jax.files import PathLike, read_lines, write_text
-from vrnn_jax.types import ALL_TYPES, TAGS, UNALIGNED_TYPES, Link, Pair, Sentence, spans_from_starts
+from vrnn_jax.system.decoding import decode_lines
+from vrnn_jax.system.files import PathLike, open_binary, write_text
+from vrnn_jax.types import (
+    ALL_TYPES,
+    TAGS,
+    UNALIGNED_TYPES,
+    Pair,
+    Sentence,
+    TokenLink,
+    spans_from_starts,
+)
 
 _OPENING = re.compile(r"""<sentence\s+id=["']([^"']*)["']""")
 _SECTIONS = ("source", "translation", "alignment")
 _WRAPPER = re.compile(r"</?root>|<\?xml.*\?>")
 # Readers of the format, the official ones too, find these anywhere in a line.
 _MARKUP = re.compile(r"<(?===>|/?(?:sentence|source|translation|alignment|root))|(?<=/)/")
+# The 2015 headlines are UTF-8 that was cut after the first byte of a dash or a curly quote.
+_CUT_CHARACTER = re.compile(rb"(?<= )\xe2(?=\s)")
 _LOOKALIKES = {"<": "\uff1c", "/": "\uff0f"}
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -25,7 +36,7 @@ class _Block:
     section: str = ""
     sentences: list[tuple[str, ...]] = field(default_factory=list)
     listed: dict[str, list[str]] = field(default_factory=lambda: {s: [] for s in _SECTIONS})
-    links: list[Link] = field(default_factory=list)
+    links: list[TokenLink] = field(default_factory=list)
 
     def tokens(self, side: int) -> tuple[str, ...]:
         if len(self.sentences) == 2:
@@ -55,7 +66,9 @@ def read_labelled(path: PathLike) -> list[Pair]:
 
 def _read_blocks(path: PathLike) -> Iterator[_Block]:
     block: _Block | None = None
-    for number, raw in enumerate(read_lines(path), 1):
+    with open_binary(path) as stream:
+        data = _CUT_CHARACTER.sub("\ufffd".encode(), stream.read())
+    for number, raw in enumerate(decode_lines(data, path), 1):
         line = raw.strip(" \t")
         try:
             if not line or _WRAPPER.fullmatch(line):
@@ -95,7 +108,7 @@ def _add_line(block: _Block, line: str) -> None:
         raise ValueError(f"unexpected {line[:40]!r} in pair {block.id}; is the file cut off?")
 
 
-def _parse_link(line: str, block: _Block) -> Link:
+def _parse_link(line: str, block: _Block) -> TokenLink:
     fields = [part.strip() for part in line.split("//", 3)]
     sides = fields[0].split("<==>")
     if len(fields) < 3 or len(sides) != 2:
@@ -111,7 +124,7 @@ def _parse_link(line: str, block: _Block) -> Link:
         )
     a, b = (_parse_side(text, len(block.tokens(side))) for side, text in enumerate(sides))
     tags = tuple(tag for tag in TAGS if tag in labels)
-    return Link(a, b, main[0], _parse_score(fields[2], main[0]), tags)
+    return TokenLink(a, b, main[0], _parse_score(fields[2], main[0]), tags)
 
 
 def _parse_side(text: str, length: int) -> tuple[int, ...]:
@@ -164,7 +177,7 @@ def format_pair(pair: Pair) -> str:
     return "\n".join([*lines, "</sentence>", "", ""])
 
 
-def _format_link(link: Link, a: list[str], b: list[str]) -> str:
+def _format_link(link: TokenLink, a: list[str], b: list[str]) -> str:
     sides = ((link.a, a), (link.b, b))
     numbers = (" ".join(str(i + 1) for i in side) or "0" for side, _ in sides)
     words = (" ".join(tokens[i] for i in side) or "-not aligned-" for side, tokens in sides)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from vrnn_jax.decode.links import with_unaligned
 from vrnn_jax.text.words import is_punctuation
-from vrnn_jax.types import Link, Pair, Sentence
+from vrnn_jax.types import Pair, Sentence, TokenLink
 
 
 def _words(sentence: Sentence, tokens: Iterable[int]) -> set[str]:
@@ -14,13 +14,13 @@ def _words(sentence: Sentence, tokens: Iterable[int]) -> set[str]:
 
 def constant(pair: Pair) -> Pair:
     """The pair's links, all called EQUI 5."""
-    return with_unaligned(pair, (Link(x.a, x.b, "EQUI", 5) for x in pair.links if x.two_sided))
+    return with_unaligned(pair, (TokenLink(x.a, x.b, "EQUI", 5) for x in pair.links if x.two_sided))
 
 
 def label_by_overlap(pair: Pair) -> Pair:
     """The pair's links: EQUI 5 for equal words, SPE 4 for a superset, and else SIMI 3."""
 
-    def relabel(link: Link) -> Link:
+    def relabel(link: TokenLink) -> TokenLink:
         a, b = _words(pair.a, link.a), _words(pair.b, link.b)
         kind, score = (
             ("EQUI", 5)
@@ -31,7 +31,7 @@ def label_by_overlap(pair: Pair) -> Pair:
             if b > a
             else ("SIMI", 3)
         )
-        return Link(link.a, link.b, kind, score)
+        return TokenLink(link.a, link.b, kind, score)
 
     return with_unaligned(pair, (relabel(link) for link in pair.links if link.two_sided))
 
@@ -47,7 +47,7 @@ def align_by_overlap(pair: Pair) -> Pair:
         if i not in chosen and j not in chosen.values():
             chosen[i] = j
     links = (
-        Link(pair.a.chunk_tokens([i]), pair.b.chunk_tokens([j]), "EQUI", 5)
+        TokenLink(pair.a.chunk_tokens([i]), pair.b.chunk_tokens([j]), "EQUI", 5)
         for i, j in chosen.items()
     )
     return with_unaligned(pair, links)

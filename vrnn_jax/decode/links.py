@@ -8,7 +8,7 @@ import numpy as np
 
 from vrnn_jax.decode.grid import LINK_SCORES, Grid
 from vrnn_jax.text.words import is_punctuation
-from vrnn_jax.types import LINK_TYPES, MIRRORED_TYPE, TAGS, Link, Pair, Sentence
+from vrnn_jax.types import LINK_TYPES, MIRRORED_TYPE, TAGS, Pair, Sentence, TokenLink
 
 _CLOSENESS = 1 - np.abs(np.subtract.outer(LINK_SCORES, LINK_SCORES)) / 5
 _ALLOWED = np.array(
@@ -42,8 +42,8 @@ class Group(NamedTuple):
     def mirrored(self) -> "Group":
         return self._replace(a=self.b, b=self.a, type=MIRRORED_TYPE[self.type])
 
-    def to_link(self, a: Sentence, b: Sentence) -> Link:
-        return Link(
+    def to_link(self, a: Sentence, b: Sentence) -> TokenLink:
+        return TokenLink(
             a.chunk_tokens(self.a), b.chunk_tokens(self.b), self.type, self.score, self.tags
         )
 
@@ -124,7 +124,9 @@ def _logit(p: float) -> float:
     return math.log((p + 1e-4) / (1 - p + 1e-4))
 
 
-def with_unaligned(pair: Pair, links: Iterable[Link], outbid: np.ndarray | None = None) -> Pair:
+def with_unaligned(
+    pair: Pair, links: Iterable[TokenLink], outbid: np.ndarray | None = None
+) -> Pair:
     """The pair with `links`, and a NOALI line for every other chunk.
 
     `outbid` marks the cells that would have been links but for the one-to-one rule: ALIC.
@@ -135,5 +137,7 @@ def with_unaligned(pair: Pair, links: Iterable[Link], outbid: np.ndarray | None 
         for chunk, span in enumerate(sentence.chunks):
             if free := tuple(token for token in range(*span) if token not in taken):
                 kind = "ALIC" if outbid is not None and outbid.take(chunk, side).any() else "NOALI"
-                lines.append(Link((), free, kind, None) if side else Link(free, (), kind, None))
+                lines.append(
+                    TokenLink((), free, kind, None) if side else TokenLink(free, (), kind, None)
+                )
     return Pair(pair.id, pair.a, pair.b, tuple(lines))

@@ -6,18 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from vrnn_jax.aligner import Aligner
 from vrnn_jax.corpus import datasets
 from vrnn_jax.corpus.splits import drop_overlap
 from vrnn_jax.corpus.stress.checks import RULES, is_opposite, read_cases
 from vrnn_jax.decode import baselines
+from vrnn_jax.engine.core import Engine
 from vrnn_jax.experiment.calibrate import judge
+from vrnn_jax.jobs.model import Model
 from vrnn_jax.metrics.calibration import expected_calibration_error
 from vrnn_jax.metrics.correlation import correlations, pearson_interval
 from vrnn_jax.metrics.f1 import MEASURES, f1_from_totals, statistics
 from vrnn_jax.metrics.significance import bootstrap, interval
-from vrnn_jax.model import Model
-from vrnn_jax.syntax import with_syntax
 from vrnn_jax.types import LINK_TYPES, Pair
 
 _FILTERS = {"opposite": {"OPPO"}, "opposite,changed": {"OPPO", "SIMI", "REL"}}
@@ -63,20 +62,18 @@ def _filters(gold: Sequence[Pair], system: Sequence[Pair]) -> dict[str, Any]:
     }
 
 
-def score_links(aligner: Aligner, year: int, data_dir: str | None) -> dict[str, Any]:
+def score_links(engine: Engine, year: int, data_dir: str | None) -> dict[str, Any]:
     rows: list[dict[str, Any]] = []
     everything: dict[str, list[Pair]] = {"gold": [], "gold chunks": [], "raw text": []}
     for name in datasets.PARTS[f"all{year}"]:
-        gold = with_syntax(
-            datasets.read_split(name, "test", data_dir), aligner.encoder, chunks=False
-        )
+        gold = engine.parser.with_syntax(datasets.read_split(name, "test", data_dir), chunks=False)
         bare = [Pair(pair.id, pair.a, pair.b) for pair in gold]
         for protocol, given in (
             ("gold chunks", bare),
-            ("raw text", with_syntax(bare, aligner.encoder, chunks=True)),
+            ("raw text", engine.parser.with_syntax(bare, chunks=True)),
         ):
             answers = {
-                "model": aligner.predict(given),
+                "model": engine.aligner.predict(given),
                 "word_overlap": list(map(baselines.align_by_overlap, given)),
             }
             everything[protocol] += answers["model"]
@@ -87,7 +84,7 @@ def score_links(aligner: Aligner, year: int, data_dir: str | None) -> dict[str, 
             ]
         everything["gold"] += gold
         answers = {
-            "model": aligner.predict(gold, "gold"),
+            "model": engine.aligner.predict(gold, "gold"),
             "constant": list(map(baselines.constant, gold)),
         }
         rows += [
@@ -97,9 +94,10 @@ def score_links(aligner: Aligner, year: int, data_dir: str | None) -> dict[str, 
             for system, pairs in answers.items()
         ]
     gold = everything["gold"]
-    verdicts = judge(gold, aligner.align_pairs(gold))
+    verdicts = judge(gold, engine.aligner.align_pairs(gold))
     error = expected_calibration_error(
-        [g.confidence(aligner.decoding) for g, _ in verdicts], [right for _, right in verdicts]
+        [g.confidence(engine.aligner.decoding) for g, _ in verdicts],
+        [right for _, right in verdicts],
     )
     return {
         "links": rows,
@@ -109,19 +107,18 @@ def score_links(aligner: Aligner, year: int, data_dir: str | None) -> dict[str, 
     }
 
 
-def score_similarity(aligner: Aligner, data_dir: str | None) -> dict[str, Any]:
+def score_similarity(engine: Engine, data_dir: str | None) -> dict[str, Any]:
     """On STS 2015, less the pairs that are in any training file."""
     names = (*datasets.STS_TRAINING_YEARS, *datasets.PARTS["all2016"])
     seen = [pair for name in names for pair in datasets.read_split(name, "train", data_dir)]
     figures: dict[str, Any] = {}
     for name in datasets.STS_TRAINING_YEARS:
-        pairs = with_syntax(
+        pairs = engine.parser.with_syntax(
             drop_overlap(datasets.read_split(name, "test", data_dir), seen),
-            aligner.encoder,
             chunks=True,
         )
         gold, system = (
-            [pair.similarity for pair in side] for side in (pairs, aligner.predict(pairs))
+            [pair.similarity for pair in side] for side in (pairs, engine.aligner.predict(pairs))
         )
         overlap = correlations(
             gold, [baselines.similarity_by_overlap(pair).similarity for pair in pairs]

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from vrnn_jax.aligner import Aligner, Alignment, linked
 from vrnn_jax.decode.grid import gold_grid
 from vrnn_jax.decode.links import Decoding, Group, decode
+from vrnn_jax.engine.aligner import Aligner, Alignment, linked
 from vrnn_jax.metrics.correlation import correlations
 from vrnn_jax.metrics.f1 import f1_scores
 from vrnn_jax.types import Pair

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from vrnn_jax.config import Config
+from vrnn_jax.engine.labeller import Labeller, members
 from vrnn_jax.experiment.prepare import system_input
-from vrnn_jax.labeller import Labeller, members
 from vrnn_jax.metrics.correlation import correlations
 from vrnn_jax.metrics.f1 import f1_scores
-from vrnn_jax.progress import Progress
+from vrnn_jax.system.progress import Progress
 from vrnn_jax.types import Pair
 
 

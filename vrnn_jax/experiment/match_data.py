@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vrnn_jax.aligner import Aligner
 from vrnn_jax.arrays.grids import TRAINING_SHAPES
 from vrnn_jax.config import Config
 from vrnn_jax.corpus import datasets
@@ -16,12 +15,13 @@ from vrnn_jax.corpus.recombine import recombine
 from vrnn_jax.corpus.splits import PairIndex, drop_overlap, split_dev
 from vrnn_jax.corpus.stress.generate import generate
 from vrnn_jax.decode.grid import gold_grid
+from vrnn_jax.engine.aligner import Aligner
+from vrnn_jax.engine.loading import open_engine
+from vrnn_jax.engine.parser import ShippedParser, shipped_parser
 from vrnn_jax.errors import ConfigError, InputError
-from vrnn_jax.files import fingerprint
-from vrnn_jax.loading import open_aligner, weights_digest
-from vrnn_jax.progress import Progress
-from vrnn_jax.store.saved import has_seen_2015_tests
-from vrnn_jax.syntax import with_syntax
+from vrnn_jax.store.saved import has_seen_2015_tests, weights_digest
+from vrnn_jax.system.files import fingerprint
+from vrnn_jax.system.progress import Progress
 from vrnn_jax.text.words import is_punctuation
 from vrnn_jax.train.match_loss import Example
 from vrnn_jax.types import Pair, Sentence, spans_from_starts
@@ -54,6 +54,10 @@ class Material:
     scored_only: list[Pair] = field(default_factory=list)
 
     @property
+    def parser(self) -> ShippedParser:
+        return shipped_parser(self.config.encoder_dir)
+
+    @property
     def seen(self) -> list[Pair]:
         return [*self.fit, *self._dev_pairs, *self.scored_only]
 
@@ -80,7 +84,7 @@ class Material:
     def short(self, pairs: Sequence[Pair], trees: bool = False) -> list[Pair]:
         student = self.student
         if trees or student.needs_trees:
-            pairs = with_syntax(pairs, student.encoder, chunks=False)
+            pairs = self.parser.with_syntax(pairs, chunks=False)
         return [pair for pair in pairs if student.batcher.shape(pair.a, pair.b, _EXTRA_SHAPES)]
 
     @cached_property
@@ -88,7 +92,7 @@ class Material:
         if "stress" not in self.config.extra:
             return []
         made = generate(_STRESS_POOL)
-        chunked = with_syntax(made, self.student.encoder, chunks=True)
+        chunked = self.parser.with_syntax(made, chunks=True)
         finer = (
             replace(p, a=_finer(p.a, q.a), b=_finer(p.b, q.b))
             for p, q in zip(made, chunked, strict=True)
@@ -99,7 +103,7 @@ class Material:
     def _taught(self) -> list[Example]:
         if not self.config.teacher:
             return []
-        teacher = open_aligner(self.config.teacher, self.config.encoder_dir)
+        teacher = open_engine(self.config.teacher, self.config.encoder_dir).aligner
         count, rng = _TAUGHT_POOL_PER_GOLD * len(self.fit), np.random.default_rng(0)
         made = recombine(self.fit + self.scored_only, count, teacher.vectors.table, rng)
         pairs = self.short(drop_overlap(made, self.test + self._dev_pairs), teacher.needs_trees)
@@ -170,7 +174,7 @@ def gather(config: Config, dataset: datasets.Dataset, student: Aligner) -> Mater
         raise InputError("the training pairs have no links to learn from")
     dev = {name: kept for name, (_, held) in splits.items() if (kept := short_enough(held))}
     material = Material(config, student, fit, dev, test)
-    material.scored_only = material.short(with_syntax(scored, student.encoder, chunks=True))
+    material.scored_only = material.short(material.parser.with_syntax(scored, chunks=True))
     return material
 
 

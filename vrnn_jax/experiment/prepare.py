@@ -6,10 +6,9 @@ from dataclasses import replace
 from vrnn_jax.config import Config
 from vrnn_jax.corpus import datasets
 from vrnn_jax.corpus.conllu import read_conllu
+from vrnn_jax.engine.parser import shipped_parser
 from vrnn_jax.errors import InputError
 from vrnn_jax.models.zoo import needs_trees
-from vrnn_jax.syntax import with_syntax
-from vrnn_jax.text.encoder_files import open_encoder
 from vrnn_jax.types import Pair, Sentence
 
 Sets = dict[str, list[Pair]]
@@ -47,8 +46,8 @@ def load_dataset(config: Config) -> datasets.Dataset:
         if give_tree:
             sets = {name: [give_tree(name, pair) for pair in pairs] for name, pairs in sets.items()}
         if needs_chunks or (needs_trees(config.arch) and not give_tree):
-            encoder = open_encoder(config.encoder_dir)
-            sets = {name: with_syntax(pairs, encoder, needs_chunks) for name, pairs in sets.items()}
+            parser = shipped_parser(config.encoder_dir)
+            sets = {name: parser.with_syntax(pairs, needs_chunks) for name, pairs in sets.items()}
         return sets
 
     return replace(dataset, train=complete(dataset.train), test=complete(dataset.test))
@@ -57,7 +56,7 @@ def load_dataset(config: Config) -> datasets.Dataset:
 def system_input(pairs: Sequence[Pair], config: Config) -> list[Pair]:
     """The pairs with no more of the gold file than the protocol allows."""
     if config.chunks == "predicted":
-        pairs = with_syntax(pairs, open_encoder(config.encoder_dir), chunks=True)
+        pairs = shipped_parser(config.encoder_dir).with_syntax(pairs, chunks=True)
     if config.alignment == "predicted":
         return [Pair(pair.id, pair.a, pair.b) for pair in pairs]
     unlabelled = (

@@ -7,23 +7,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from vrnn_jax import runtime
 from vrnn_jax.config import Config
 from vrnn_jax.corpus.datasets import Dataset
 from vrnn_jax.corpus.wa import write_wa
 from vrnn_jax.errors import InputError
-from vrnn_jax.experiment.evaluate import Row, link_rows, similarity_rows
 from vrnn_jax.experiment.fitted import Fitted
 from vrnn_jax.experiment.prepare import load_dataset, system_input
-from vrnn_jax.files import atomic_path, write_json, write_text
+from vrnn_jax.experiment.run_folder import listing, refuse_strangers
+from vrnn_jax.experiment.score_run import ResultRow, link_rows, similarity_rows
+from vrnn_jax.jobs.model import Model, load
 from vrnn_jax.store import saved
+from vrnn_jax.system.files import atomic_path, write_json, write_text
 from vrnn_jax.types import Pair
 from vrnn_jax.version import __version__
-
-if TYPE_CHECKING:
-    from vrnn_jax.model import Model
 
 FORMAT_VERSION = 1
 
@@ -39,17 +38,15 @@ class Run:
     metrics: dict[str, Any]
 
     @property
-    def results(self) -> list[Row]:
+    def results(self) -> list[ResultRow]:
         return self.metrics["results"]
 
     @property
-    def dev_results(self) -> list[Row]:
+    def dev_results(self) -> list[ResultRow]:
         return self.metrics["dev_results"]
 
     @property
-    def model(self) -> "Model":
-        from vrnn_jax.api import load
-
+    def model(self) -> Model:
         return load(self.out, encoder_dir=self.config.encoder_dir)
 
 
@@ -77,18 +74,9 @@ def _refuse_surprises(out: Path, config: Config) -> None:
         raise InputError(
             f"--out={out} is {'the current folder' if out.is_dir() else 'a file'}: name a new folder"
         )
-    held = {path.name for path in out.iterdir()}
-    if held and not config.overwrite:
+    if any(out.iterdir()) and not config.overwrite:
         raise InputError(f"--out={out} exists already: name another folder, or add --overwrite")
-    if held and not (
-        "metrics.json" in held
-        and all(
-            name.startswith(("metrics.json", "model", "predictions", "curve.")) for name in held
-        )
-    ):
-        raise InputError(
-            f"--out={out} holds files that are not a run's, so it won't be overwritten"
-        )
+    refuse_strangers(out)
 
 
 def _run(config: Config, folder: Path) -> dict[str, Any]:
@@ -100,11 +88,11 @@ def _run(config: Config, folder: Path) -> dict[str, Any]:
         runtime.describe_devices(),
     )
     if config.head == "paper":
-        from vrnn_jax.experiment.paper import fit_paper
+        from vrnn_jax.experiment.fit_paper import fit_paper
 
         fitted = fit_paper(config, dataset)
     else:
-        from vrnn_jax.experiment.match import fit_match
+        from vrnn_jax.experiment.fit_match import fit_match
 
         fitted = fit_match(config, dataset)
     tests = {} if config.dev_only else dataset.test
@@ -140,6 +128,7 @@ def _run(config: Config, folder: Path) -> dict[str, Any]:
     }
     if config.curve:
         metrics["curve"] = _write_curve(folder, fitted, tests or fitted.dev, config)
+    metrics["files"] = listing(folder)
     write_json(folder / "metrics.json", metrics)
     return metrics
 
@@ -165,7 +154,7 @@ def _rows(
     predicted: list[list[Pair]],
     dataset: Dataset,
     config: Config,
-) -> list[Row]:
+) -> list[ResultRow]:
     if dataset.sentence_level:
         return similarity_rows(name, gold, predicted, config)
     return link_rows(name, gold, given, predicted, config)

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from vrnn_jax.types import Link, Pair
+from vrnn_jax.types import Pair, TokenLink
 
 MEASURES = ("ali", "type", "score", "type_score")
 RULES = ("strict", "lenient")
@@ -69,14 +69,14 @@ def f1_scores(
     return dict(zip(MEASURES, values.tolist(), strict=True))
 
 
-def _links_by_id(pairs: Iterable[Pair]) -> dict[str, list[Link]]:
-    links: dict[str, list[Link]] = defaultdict(list)
+def _links_by_id(pairs: Iterable[Pair]) -> dict[str, list[TokenLink]]:
+    links: dict[str, list[TokenLink]] = defaultdict(list)
     for pair in pairs:
         links[pair.id].extend(pair.links)
     return links
 
 
-def _split(links: Iterable[Link]) -> tuple[_Spans, tuple[_Label, ...]]:
+def _split(links: Iterable[TokenLink]) -> tuple[_Spans, tuple[_Label, ...]]:
     kept = [link for link in links if link.a and link.b]
     labels = ((frozenset((link.type, *link.tags)), link.score or 0.0) for link in kept)
     return tuple((link.a, link.b) for link in kept), tuple(labels)

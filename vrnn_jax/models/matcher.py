@@ -9,30 +9,34 @@ import jax.numpy as jnp
 from jax import Array
 
 from vrnn_jax.arrays.grids import GridBatch
-from vrnn_jax.models.pair_encoders import minilm_encoder, recurrent_pair_encoder
-from vrnn_jax.models.zoo import Model
+from vrnn_jax.models.pair_encoders import recurrent_pair_encoder, transformer_encoder
+from vrnn_jax.models.zoo import Network
 from vrnn_jax.nn import match
 from vrnn_jax.nn.layers import Params, inverse_length, split_key, standardize, unit
-from vrnn_jax.text.encoder_files import WIDTH
+from vrnn_jax.text.encoder_files import BertSizes
 from vrnn_jax.text.words import N_TRAITS
-from vrnn_jax.types import MIRRORED_INDEX
+from vrnn_jax.types import MIRRORED_INDEX, TRANSFORMER
 
 
 class MatchSpec(NamedTuple):
-    arch: str = "minilm"
+    arch: str
     cell: str | None = None
-    emb: int = WIDTH
+    emb: int = 384
     hidden: int | None = None
     rank: int | None = None
     heads: int = 1
     ablate: str = ""
 
+    @property
+    def has_transformer(self) -> bool:
+        return self.arch == TRANSFORMER
+
 
 @cache
-def match_model(spec: MatchSpec) -> Model:
+def match_model(spec: MatchSpec, sizes: BertSizes) -> Network:
     """`apply(params, frozen, batch, n_chunks, key=None)` gives MatchScores for each head."""
-    if spec.arch == "minilm":
-        encoder, widths = minilm_encoder(spec.rank or 0), [WIDTH, WIDTH]
+    if spec.has_transformer:
+        encoder, widths = transformer_encoder(sizes, spec.rank or 0), [sizes.width] * 2
     else:
         assert spec.cell and spec.hidden
         encoder = recurrent_pair_encoder(spec.arch, spec.cell, spec.emb, spec.hidden)
@@ -62,7 +66,7 @@ def match_model(spec: MatchSpec) -> Model:
 
         return jax.lax.map(head, (params["heads"], None if key is None else jnp.stack(keys[1:])))
 
-    return Model(init, apply)
+    return Network(init, apply)
 
 
 def _describe(batch: GridBatch, views: list[Array], n_chunks: int) -> match.Encoded:

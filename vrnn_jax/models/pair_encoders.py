@@ -11,14 +11,13 @@ from vrnn_jax.arrays.batching import PADDING
 from vrnn_jax.arrays.forest import Chains, Nodes, Trees
 from vrnn_jax.arrays.grids import GridBatch
 from vrnn_jax.arrays.pieces import Packing, Pieces
-from vrnn_jax.models.zoo import Model, recurrent_encoder
+from vrnn_jax.models.zoo import Network, recurrent_encoder
 from vrnn_jax.nn import transformer
 from vrnn_jax.nn.layers import MASKED, Params, dropout, split_key, standardize
-from vrnn_jax.text.encoder_files import WIDTH
+from vrnn_jax.text.encoder_files import BertSizes
 
-# The lower layers read each sentence alone, as MiniLM was trained to. The upper ones are adapted,
+# The lower half of the layers read each sentence alone, as MiniLM was trained to. The upper ones are adapted,
 # and learn for each attention head how much to look across, and how much at equal pieces there.
-_SEPARATE_LAYERS = 3
 _BIAS_SCALE = 10.0  # Adam's steps are of one size, and these few weights have far to go.
 
 
@@ -30,17 +29,22 @@ def _masks(pieces: Pieces) -> tuple[Array, Array]:
     ]
 
 
-def read_alone(frozen: Params, pieces: Pieces, packing: Packing | None = None) -> Array:
+def read_alone(
+    sizes: BertSizes, frozen: Params, pieces: Pieces, packing: Packing | None = None
+) -> Array:
     """The lower layers."""
     across, padding = _masks(pieces)
     ids, positions = (transformer.to_slots(x, packing) for x in (pieces.ids, pieces.positions))
-    x = transformer.embed(frozen["embedding"], ids, positions)
-    for n in range(_SEPARATE_LAYERS):
-        x = transformer.layer(frozen[f"layer{n + 1}"], {}, x, MASKED * across + padding, packing)
+    x = transformer.embed(sizes, frozen["embedding"], ids, positions)
+    for n in range(sizes.layers // 2):
+        x = transformer.layer(
+            sizes, frozen[f"layer{n + 1}"], {}, x, MASKED * across + padding, packing
+        )
     return x
 
 
 def read_together(
+    sizes: BertSizes,
     params: Params,
     frozen: Params,
     pieces: Pieces,
@@ -49,28 +53,32 @@ def read_together(
     packing: Packing | None = None,
 ) -> Array:
     """The upper layers. Those without `params` read each sentence alone too."""
-    (across, padding), keys = _masks(pieces), split_key(key, transformer.LAYERS)
+    (across, padding), keys = _masks(pieces), split_key(key, sizes.layers)
     equal = across & (pieces.ids[:, :, None] == pieces.ids[:, None])[:, None]
-    for n in range(_SEPARATE_LAYERS, transformer.LAYERS):
+    for n in range(sizes.layers // 2, sizes.layers):
         name, bias = f"layer{n + 1}", MASKED * across
         if own := params.get(name, {}):
             bias = _BIAS_SCALE * (
                 own["across"][:, None, None] * across + own["equal"][:, None, None] * equal
             )
             x = dropout(keys[n], x, 0.05, shared=(1,))
-        x = transformer.layer(frozen[name], own.get("adapters", {}), x, bias + padding, packing)
+        x = transformer.layer(
+            sizes, frozen[name], own.get("adapters", {}), x, bias + padding, packing
+        )
     return x
 
 
-def minilm_encoder(rank: int) -> Model:
-    adapted = [f"layer{n + 1}" for n in range(_SEPARATE_LAYERS, transformer.LAYERS)] if rank else []
+def transformer_encoder(sizes: BertSizes, rank: int) -> Network:
+    adapted = [f"layer{n + 1}" for n in range(sizes.layers // 2, sizes.layers)] if rank else []
 
     def init(key: Array) -> Params:
         return {
             name: {
-                "adapters": transformer.adapters_init(jax.random.fold_in(key, n), WIDTH, rank),
-                "across": jnp.full(transformer.HEADS, -2 / _BIAS_SCALE),
-                "equal": jnp.zeros(transformer.HEADS),
+                "adapters": transformer.adapters_init(
+                    jax.random.fold_in(key, n), sizes.width, rank
+                ),
+                "across": jnp.full(sizes.heads, -2 / _BIAS_SCALE),
+                "equal": jnp.zeros(sizes.heads),
             }
             for n, name in enumerate(adapted)
         }
@@ -79,15 +87,15 @@ def minilm_encoder(rank: int) -> Model:
         pieces, views = batch.pieces, batch.piece_states
         assert pieces is not None
         if views is None:
-            middle = read_alone(frozen, pieces)
-            views = middle, read_together(params, frozen, pieces, middle, key)
+            middle = read_alone(sizes, frozen, pieces)
+            views = middle, read_together(sizes, params, frozen, pieces, middle, key)
         rows, _, words = batch.chunks.shape
         owners = jnp.where(pieces.words == PADDING, PADDING, pieces.sides * words + pieces.words)
         pooling = jax.nn.one_hot(owners, 2 * words, axis=1)
         pooling /= jnp.maximum(pooling.sum(2, keepdims=True), 1)
-        return [(pooling @ states).reshape(rows, 2, words, WIDTH) for states in views]
+        return [(pooling @ states).reshape(rows, 2, words, sizes.width) for states in views]
 
-    return Model(init, apply)
+    return Network(init, apply)
 
 
 def merged(params: Params, frozen: Params) -> tuple[Params, Params]:
@@ -105,7 +113,7 @@ def merged(params: Params, frozen: Params) -> tuple[Params, Params]:
     return params | {"encoder": biases}, frozen | weights
 
 
-def recurrent_pair_encoder(arch: str, cell: str, emb: int, hidden: int) -> Model:
+def recurrent_pair_encoder(arch: str, cell: str, emb: int, hidden: int) -> Network:
     """The architecture's own encoder, and a second one that reads from right to left."""
     encoder = recurrent_encoder(arch, cell, emb, hidden)
 
@@ -132,7 +140,7 @@ def recurrent_pair_encoder(arch: str, cell: str, emb: int, hidden: int) -> Model
         states = jnp.concatenate([forward, backward[::-1]], -1)
         return [states.swapaxes(0, 1).reshape(rows, 2, words, -1)]
 
-    return Model(init, apply)
+    return Network(init, apply)
 
 
 def _sentence_trees(batch: GridBatch, numbers: Array, real: Array) -> tuple[Trees, Array]:

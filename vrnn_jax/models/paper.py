@@ -9,7 +9,7 @@ import jax.numpy as jnp
 from jax import Array
 
 from vrnn_jax.arrays.comparisons import Comparisons, Side
-from vrnn_jax.models.zoo import Model, recurrent_encoder
+from vrnn_jax.models.zoo import Network, recurrent_encoder
 from vrnn_jax.nn.layers import Params, glorot, rows
 from vrnn_jax.types import ALL_TYPES, N_SCORES
 
@@ -39,7 +39,7 @@ def _head(p: Params, both_sides: Array) -> Array:
 
 
 @cache
-def paper_model(spec: PaperSpec) -> Model:
+def paper_model(spec: PaperSpec) -> Network:
     """`apply(params, table, comparisons)` gives log-probabilities for "score" and "type"."""
     encoder = recurrent_encoder(spec.arch, spec.cell, spec.emb, spec.hidden)
     sides = ("a",) if spec.tied else ("a", "b")
@@ -63,4 +63,4 @@ def paper_model(spec: PaperSpec) -> Model:
         sums = jnp.split((S11_h_a + S12_h_b).T, [N_SCORES])
         return {name: _head(params[name], x) for name, x in zip(classes, sums, strict=False)}
 
-    return Model(init, apply)
+    return Network(init, apply)

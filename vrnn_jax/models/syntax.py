@@ -7,11 +7,10 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from vrnn_jax.arrays.syntax import SyntaxBatch
+from vrnn_jax.arrays.sentences import SyntaxBatch
 from vrnn_jax.nn.cells import CELLS
 from vrnn_jax.nn.fold import both_ways
 from vrnn_jax.nn.layers import MASKED, Params, dense, dense_init, dropout, split_key, standardize
-from vrnn_jax.text.encoder_files import WIDTH
 from vrnn_jax.text.words import AFFIX_BUCKETS, N_SHAPES
 
 N_PARTS_OF_SPEECH, N_RELATIONS = 17, 37
@@ -35,7 +34,7 @@ class SyntaxScores(NamedTuple):
         return 0.7 * self.chunk_starts + 0.3 * self.treebank_chunk_starts
 
 
-def init(key: Array, hidden: int = 96) -> Params:
+def init(key: Array, width: int, hidden: int = 96) -> Params:
     keys = iter(jax.random.split(key, 20))
     n_input, n_state = 3 * hidden // 2, 2 * hidden
 
@@ -45,7 +44,7 @@ def init(key: Array, hidden: int = 96) -> Params:
     return {
         "affixes": 0.3 * jax.random.normal(next(keys), (AFFIX_BUCKETS, _AFFIX)),
         "shapes": jax.random.normal(next(keys), (N_SHAPES, _SHAPE)),
-        "input": dense_init(next(keys), WIDTH + 2 * _AFFIX + _SHAPE, n_input),
+        "input": dense_init(next(keys), width + 2 * _AFFIX + _SHAPE, n_input),
         "layer1": layer(n_input),
         "layer2": layer(n_state),
         "layer3": layer(n_state),
@@ -60,7 +59,7 @@ def init(key: Array, hidden: int = 96) -> Params:
 
 
 def apply(p: Params, batch: SyntaxBatch, key: Array | None = None) -> SyntaxScores:
-    chex.assert_shape(batch.vectors, (*batch.mask.shape, WIDTH))
+    chex.assert_shape(batch.vectors, (*batch.mask.shape, None))
     keys = split_key(key, 6)
 
     def noisy(i: int, x: Array) -> Array:

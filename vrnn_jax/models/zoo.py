@@ -2,20 +2,23 @@
 
 from collections.abc import Callable
 from functools import partial
+from numbers import Integral
 from typing import Any, NamedTuple
 
 import jax
 from jax import Array
 
-from vrnn_jax import programs
 from vrnn_jax.arrays.forest import Forest, Nodes
 from vrnn_jax.errors import ConfigError
+from vrnn_jax.models.contract import check_cell
 from vrnn_jax.nn.cells import CELLS, Cell
 from vrnn_jax.nn.fold import fold
 from vrnn_jax.nn.layers import Params, matmul, rows
+from vrnn_jax.runtime import programs
+from vrnn_jax.types import TRANSFORMER
 
 
-class Model(NamedTuple):
+class Network(NamedTuple):
     """`init(key)` gives a parameter pytree, and `apply(params, ...)` is a pure function of it."""
 
     init: Callable[..., Params]
@@ -36,23 +39,29 @@ ARCHITECTURES = {
 
 
 def registered(setting: str) -> tuple[str, ...]:
-    return (*ARCHITECTURES, "minilm") if setting == "arch" else tuple(CELLS)
+    return (*ARCHITECTURES, TRANSFORMER) if setting == "arch" else tuple(CELLS)
 
 
 def register(name: str, entry: Cell | Architecture) -> None:
-    """Makes `name` a value of Config's `cell` or `arch` in this process."""
+    """Makes `name` a value of Config's `cell` or `arch` in this process, if the entry works."""
+    if not isinstance(entry, Cell | Architecture):
+        raise ConfigError(f"{name} must be a Cell or an Architecture, not {type(entry).__name__}")
     table: dict[str, Any] = CELLS if isinstance(entry, Cell) else ARCHITECTURES
-    if name in table or name == "minilm":
+    if name in table or name == TRANSFORMER:
         raise ConfigError(f"{name} is in the zoo already; choose another name")
+    if isinstance(entry, Cell):
+        check_cell(name, entry)
+    elif not (isinstance(entry.layers, Integral) and entry.layers > 0):
+        raise ConfigError(f"the architecture {name} has layers={entry.layers!r}; give 1 or more")
     table[name] = entry
-    programs.enable(False)  # The name may stand for other code next time.
+    programs.stop_keeping_traces()  # The name may stand for other code next time.
 
 
 def needs_trees(arch: str) -> bool:
-    return arch != "minilm" and ARCHITECTURES[arch].tree
+    return arch in ARCHITECTURES and ARCHITECTURES[arch].tree
 
 
-def recurrent_encoder(arch: str, cell_name: str, emb: int, hidden: int) -> Model:
+def recurrent_encoder(arch: str, cell_name: str, emb: int, hidden: int) -> Network:
     """`apply(params, table, forest)` gives the top layer's state at every node."""
     cell, layers = CELLS[cell_name], ARCHITECTURES[arch].layers
 
@@ -66,9 +75,9 @@ def recurrent_encoder(arch: str, cell_name: str, emb: int, hidden: int) -> Model
         p = params["layer1"]
         word_Ux = table @ p["U"]  # Once for each distinct word.
         h = fold(cell, p, jax.tree.map(partial(rows, word_Ux), forest.words), forest)
-        for n in range(2, layers + 1):  # H_i = tanh(U2 h_i + sum_j W2 H_j)
+        for n in range(2, layers + 1):  # `equations.H`: the same fold, over the states below.
             p = params[f"layer{n}"]
             h = fold(cell, p, jax.tree.map(partial(matmul, w=p["U"]), h), forest)
         return h
 
-    return Model(init, apply)
+    return Network(init, apply)

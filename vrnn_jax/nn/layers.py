@@ -37,6 +37,14 @@ def standardize(x: Array, epsilon: float = 1e-5) -> Array:
     return centred * jax.lax.rsqrt((centred**2).mean(-1, keepdims=True) + epsilon)
 
 
+def layer_norm(p: Params, x: Array, epsilon: float) -> Array:
+    return standardize(x, epsilon) * p["w"] + p["b"]
+
+
+def exact_gelu(x: Array) -> Array:
+    return 0.5 * x * (1 + jax.lax.erf(x * 0.5**0.5))
+
+
 def inverse_length(x: Array) -> Array:
     return jax.lax.rsqrt((x**2).sum(-1, keepdims=True) + 1e-8)
 

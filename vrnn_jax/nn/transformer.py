@@ -1,24 +1,30 @@
-"""MiniLM's forward pass (a BERT encoder), with low-rank adapters."""
+"""The forward pass of a BERT encoder such as MiniLM, with low-rank adapters."""
+
+from functools import partial
 
 import jax
 import jax.numpy as jnp
 from jax import Array
 
 from vrnn_jax.arrays.pieces import Packing
-from vrnn_jax.nn.layers import Params, dense, glorot, matmul, rows, standardize
+from vrnn_jax.nn.layers import (
+    Params,
+    dense,
+    exact_gelu,
+    glorot,
+    layer_norm,
+    matmul,
+    rows,
+)
+from vrnn_jax.text.encoder_files import BertSizes
 
-LAYERS, HEADS = 6, 12
-_EPSILON = 1e-12
 _MATRICES = ("query_key_value", "attention_out", "expand", "contract")
 _ADAPTER_SCALE = 0.5
 
 
-def _layer_norm(p: Params, x: Array) -> Array:
-    return standardize(x, _EPSILON) * p["w"] + p["b"]
-
-
-def embed(weights: Params, pieces: Array, positions: Array) -> Array:
-    return _layer_norm(weights["norm"], weights["pieces"][pieces] + weights["positions"][positions])
+def embed(sizes: BertSizes, weights: Params, pieces: Array, positions: Array) -> Array:
+    x = weights["pieces"][pieces] + weights["positions"][positions]
+    return layer_norm(weights["norm"], x, sizes.epsilon)
 
 
 def to_slots(x: Array, packing: Packing | None) -> Array:
@@ -29,9 +35,14 @@ def to_rows(x: Array, packing: Packing | None) -> Array:
     return x if packing is None else rows(x, packing.slots)
 
 
-@jax.jit  # Traced once for all the layers.
+@partial(jax.jit, static_argnums=0)  # Traced once for all the layers.
 def layer(
-    weights: Params, adapters: Params, x: Array, bias: Array, packing: Packing | None = None
+    sizes: BertSizes,
+    weights: Params,
+    adapters: Params,
+    x: Array,
+    bias: Array,
+    packing: Packing | None = None,
 ) -> Array:
     """[row, piece, width] states, or with a `packing` [slot, width].
 
@@ -48,13 +59,12 @@ def layer(
 
     projected = to_rows(linear("query_key_value", x), packing)
     grid = projected.shape[:2]
-    q, k, v = projected.reshape(*grid, 3, HEADS, -1).transpose(2, 0, 3, 1, 4)
+    q, k, v = projected.reshape(*grid, 3, sizes.heads, -1).transpose(2, 0, 3, 1, 4)
     attention = jax.nn.softmax(q @ k.swapaxes(-1, -2) / q.shape[-1] ** 0.5 + bias)
     attended = to_slots((attention @ v).swapaxes(1, 2).reshape(*grid, -1), packing)
-    x = _layer_norm(weights["attention_norm"], x + linear("attention_out", attended))
-    expanded = linear("expand", x)
-    gelu = 0.5 * expanded * (1 + jax.lax.erf(expanded * 0.5**0.5))
-    return _layer_norm(weights["output_norm"], x + linear("contract", gelu))
+    x = layer_norm(weights["attention_norm"], x + linear("attention_out", attended), sizes.epsilon)
+    change = linear("contract", exact_gelu(linear("expand", x)))
+    return layer_norm(weights["output_norm"], x + change, sizes.epsilon)
 
 
 def adapters_init(key: Array, width: int, rank: int) -> Params:

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from jinja2 import Environment, PackageLoader, Template
 
 from vrnn_jax.explanation import Explanation, Link
+from vrnn_jax.jobs.differences import wordy
+from vrnn_jax.render.names import TYPE_NAMES
 from vrnn_jax.render.plain import printable
-from vrnn_jax.render.summary import TYPE_NAMES, wordy
 
 
 class _Piece(NamedTuple):

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import IO, Any
 
-from vrnn_jax.corpus.rows import Row
 from vrnn_jax.explanation import COLUMNS, Explanation
+from vrnn_jax.readers.rows import Row
 from vrnn_jax.render.plain import printable
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")

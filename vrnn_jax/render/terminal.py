@@ -6,8 +6,9 @@ from itertools import zip_longest
 from wcwidth import width as display_width
 
 from vrnn_jax.explanation import Explanation
+from vrnn_jax.jobs.differences import wordy
+from vrnn_jax.render.names import TYPE_NAMES
 from vrnn_jax.render.plain import printable
-from vrnn_jax.render.summary import TYPE_NAMES, wordy
 
 _COLOURS = {"EQUI": "32", "OPPO": "1;31", "SPE1": "36", "SPE2": "34", "SIMI": "33", "REL": "35"}
 _GAP = "  "

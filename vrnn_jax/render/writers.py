@@ -12,13 +12,13 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
-from vrnn_jax.corpus.rows import Row
 from vrnn_jax.corpus.wa import format_pair
 from vrnn_jax.decode.links import with_unaligned
-from vrnn_jax.types import Link, Pair
+from vrnn_jax.readers.rows import Row
+from vrnn_jax.types import Pair, TokenLink
 
 if TYPE_CHECKING:
-    from vrnn_jax.pipeline import Analysed
+    from vrnn_jax.jobs.explain import Analysed
 
 FORMATS = ("text", "json", "csv", "tsv", "html", "wa", "xlsx")
 _BY_SUFFIX = {".jsonl": "json", ".ndjson": "json", ".htm": "html", ".txt": "text"} | {
@@ -85,7 +85,7 @@ def _write_text(results: Iterable[tuple[Row, "Analysed"]], out: IO[str]) -> None
 def _as_pair(result: "Analysed") -> Pair:
     explanation, a, b = result
     links = (
-        Link(a.chunk_tokens(x.a), b.chunk_tokens(x.b), x.type, x.score, x.tags)
+        TokenLink(a.chunk_tokens(x.a), b.chunk_tokens(x.b), x.type, x.score, x.tags)
         for x in explanation.links
     )
     return with_unaligned(Pair(explanation.id, a, b), links)

@@ -16,12 +16,13 @@ from vrnn_jax.config import Config
 from vrnn_jax.corpus.datasets import read_split
 from vrnn_jax.errors import InputError
 from vrnn_jax.experiment.run import run_experiment
-from vrnn_jax.files import fingerprint, sha256, write_json, write_text
+from vrnn_jax.experiment.run_folder import listing, refuse_strangers
 from vrnn_jax.reproduce import plan
 from vrnn_jax.reproduce.plan import Job
 from vrnn_jax.reproduce.report import write_report
 from vrnn_jax.reproduce.results import collect
-from vrnn_jax.version import code_fingerprint
+from vrnn_jax.system.cache import code_fingerprint
+from vrnn_jax.system.files import fingerprint, sha256, write_json, write_text
 
 _MARKER = ".vrnn-reproduce"
 
@@ -61,20 +62,25 @@ def _claim(out: Path) -> None:
         rmtree(abandoned, ignore_errors=True)
 
 
-def _receipt(folder: Path, identity: str) -> dict[str, Any]:
-    """What a finished run was made from, and what it holds."""
-    files = {
-        path.relative_to(folder).as_posix(): sha256(path)
-        for path in sorted(folder.rglob("*"))
-        if path.is_file()
-    }
-    return {"identity": identity, "files": files}
+def _receipt(folder: Path) -> dict[str, Any]:
+    """What a finished run was made from, and what it held."""
+    with suppress(OSError, ValueError):
+        return json.loads(folder.with_suffix(".json").read_bytes())
+    return {}
 
 
 def _is_done(folder: Path, identity: str) -> bool:
-    with suppress(OSError, ValueError):
-        return json.loads(folder.with_suffix(".json").read_bytes()) == _receipt(folder, identity)
-    return False
+    receipt = _receipt(folder)
+    return (
+        receipt.get("identity") == identity and receipt["files"].items() <= listing(folder).items()
+    )
+
+
+def _clear(folder: Path) -> None:
+    """A damaged run is made again, but a file that it never wrote is the user's."""
+    written = _receipt(folder).get("files")
+    refuse_strangers(folder, written and dict.fromkeys(written))
+    rmtree(folder, ignore_errors=True)
 
 
 def reproduce(request: Request) -> Path:
@@ -100,9 +106,11 @@ def reproduce(request: Request) -> Path:
         )
         reused += done
         if not done:
-            rmtree(folder, ignore_errors=True)
+            _clear(folder)
             run_experiment(request.config(job, folder))
-            write_json(folder.with_suffix(".json"), _receipt(folder, identity))
+            write_json(
+                folder.with_suffix(".json"), {"identity": identity, "files": listing(folder)}
+            )
     log.info("testing differences and writing the report")
     results = collect(request.out / "runs", request.parts, request.data_dir) | {
         "seeds": request.seeds,

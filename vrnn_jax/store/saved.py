@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from vrnn_jax.errors import ModelError
-from vrnn_jax.files import PathLike, atomic_path, fingerprint, sha256, write_json
-from vrnn_jax.store.arrays import read_arrays, write_arrays
-from vrnn_jax.text.encoder_files import REPOSITORY, REVISION
+from vrnn_jax.store.npz import read_arrays, write_arrays
+from vrnn_jax.system.files import PathLike, atomic_path, fingerprint, sha256, write_json
+from vrnn_jax.text.pretrained import MINILM, Pretrained
 
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).parent.parent / "weights"
@@ -18,6 +18,7 @@ class Saved(NamedTuple):
     kind: str  # "paper", "match" or "syntax"
     settings: dict[str, Any]
     arrays: dict[str, Any]
+    encoder: Pretrained = MINILM
 
 
 def _digest(settings: dict[str, Any]) -> str:
@@ -30,7 +31,7 @@ def save(folder: PathLike, model: Saved) -> None:
         description = {
             "format_version": FORMAT_VERSION,
             "kind": model.kind,
-            "encoder": {"repository": REPOSITORY, "revision": REVISION},
+            "encoder": model.encoder.to_json(),
             "weights_sha256": sha256(partial / "weights.npz"),
             "settings_digest": _digest(model.settings),
             "settings": model.settings,
@@ -62,11 +63,21 @@ def read(name: PathLike) -> Saved:
             raise ModelError(f"the model {folder} is damaged: weights.npz is missing or changed")
         if _digest(description["settings"]) != description["settings_digest"]:
             raise ModelError(f"the model {folder} is damaged: the settings in model.json changed")
-        if description["encoder"]["revision"] != REVISION:
-            raise ModelError(f"the model {folder} needs another encoder: {description['encoder']}")
-        return Saved(description["kind"], description["settings"], read_arrays(weights))
+        encoder = _encoder(description["encoder"])
+        return Saved(description["kind"], description["settings"], read_arrays(weights), encoder)
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise damaged(folder, error) from None
+
+
+def _encoder(named: dict[str, Any]) -> Pretrained:
+    """Release 1 had one encoder, and wrote down only its repository and revision."""
+    if named == {"repository": MINILM.repository, "revision": MINILM.revision}:
+        return MINILM
+    return Pretrained.from_json(named)
+
+
+def weights_digest(name: PathLike) -> str:
+    return sha256(find(name) / "weights.npz")
 
 
 def trained_on(name: PathLike) -> list[str]:

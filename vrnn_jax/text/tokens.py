@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from vrnn_jax.text.treebank import treebank_tokenizer
+from vrnn_jax.text.treebank import treebank_tokens
 from vrnn_jax.types import Span, spans_from_starts
 
 # One character for one, so that offsets hold. Controls and zero-width spaces separate words.
@@ -90,7 +90,7 @@ def _treebank_spans(run: str) -> tuple[tuple[Span, ...], bool]:
     # Run by run, the tokenizer splits off every sentence's stop, and its work can be cached.
     tokens: list[str] = []
     for i, part in enumerate(_KEPT_WHOLE.split(run)):
-        found = [part] if i % 2 else treebank_tokenizer().tokenize(part)
+        found = [part] if i % 2 else treebank_tokens(part)
         tokens += found if "".join(found) == part else [part]
     spans, position = [], 0
     for token in tokens:

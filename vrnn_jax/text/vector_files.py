@@ -1,7 +1,6 @@
 """Turian, GloVe and word2vec text files, gzipped or not, read a line at a time."""
 
 import gzip
-import io
 import zlib
 from collections.abc import Collection, Iterator
 from typing import Any
@@ -9,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from vrnn_jax.errors import InputError
-from vrnn_jax.files import OR_WINDOWS, PathLike, declared_encoding, open_binary
+from vrnn_jax.system.decoding import text_lines
+from vrnn_jax.system.files import PathLike, open_binary
 
 
 def read_vectors(path: PathLike, wanted: Collection[str]) -> tuple[dict[str, np.ndarray], int]:
@@ -62,9 +62,8 @@ def _lines(path: PathLike) -> Iterator[tuple[int, str]]:
             stream: Any = raw
             if stream.peek(2)[:2] == b"\x1f\x8b":
                 stream = gzip.GzipFile(fileobj=raw)
-            encoding = declared_encoding(stream.peek(400)[:400]) or "utf-8"
-            for number, line in enumerate(io.TextIOWrapper(stream, encoding, OR_WINDOWS), 1):
-                line = line.replace("\t", " ").strip(" \r\n\x1a\ufeff")
+            for number, line in enumerate(text_lines(stream), 1):
+                line = line.replace("\t", " ").strip(" \r\n")
                 if line:
                     yield number, " ".join(filter(None, line.split(" "))) if "  " in line else line
         except (OSError, EOFError, zlib.error, UnicodeError) as error:

@@ -2,20 +2,19 @@
 
 import logging
 import threading
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
 
 import numpy as np
+from safetensors.numpy import load, save
 
 from vrnn_jax.errors import ConfigError, InputError, ModelError
-from vrnn_jax.files import atomic_path, cache_dir, fingerprint, sha256
-from vrnn_jax.text.encoder_files import WIDTH, EncoderFiles, open_encoder
+from vrnn_jax.system.cache import code_fingerprint, remember
+from vrnn_jax.system.files import sha256
+from vrnn_jax.text.encoder_files import EncoderFiles, open_encoder
 from vrnn_jax.text.vector_files import read_vectors, vector_size
 from vrnn_jax.text.words import lexicon
-from vrnn_jax.version import code_fingerprint
 
 _FIRST_REAL_PIECE = 999  # Before it come special and unused pieces.
 _SPREAD = 0.5  # Root mean square of a component, near that of GloVe's and Turian's vectors.
@@ -27,12 +26,12 @@ log = logging.getLogger(__name__)
 def _principal_components(embeddings: np.ndarray, size: int) -> dict[str, np.ndarray]:
     embeddings = embeddings.astype(np.float64)
     arrays = {"mean": embeddings.mean(0)}
-    if size < WIDTH:
+    if size < embeddings.shape[1]:
         variances, axes = np.linalg.eigh(np.cov(embeddings, rowvar=False))
         variances, axes = variances[::-1][:size], axes[:, ::-1][:, :size]
         axes = axes * np.sign(axes[np.abs(axes).argmax(0), range(size)])  # LAPACK's signs vary.
         arrays["projection"] = axes * _SPREAD / np.sqrt(variances.mean())
-    return {name: values.astype(np.float32) for name, values in arrays.items()}
+    return {name: np.ascontiguousarray(values, np.float32) for name, values in arrays.items()}
 
 
 class PcaVectors:
@@ -40,30 +39,20 @@ class PcaVectors:
 
     def __init__(self, encoder: EncoderFiles, arrays: dict[str, np.ndarray]):
         self._lookup, self.arrays = lexicon(encoder), arrays
-        self.size = arrays["projection"].shape[1] if "projection" in arrays else WIDTH
+        self.size = arrays.get("projection", arrays["mean"]).shape[-1]
         self.settings: dict[str, Any] = {"source": "minilm"}
 
     @classmethod
     def fit(cls, encoder: EncoderFiles, size: int) -> "PcaVectors":
-        """The result is kept in the user's cache, if that can be written."""
-        path: Path | None = None
-        with suppress(InputError, OSError, ValueError, EOFError, BadZipFile):
-            path = cache_dir("vectors") / fingerprint(encoder.stamp, size, code_fingerprint())
-            with np.load(path) as archive:
-                return cls(encoder, dict(archive))
-        arrays = _principal_components(encoder.embeddings[_FIRST_REAL_PIECE:], size)
-        if path:
-            with (
-                suppress(InputError, OSError),
-                atomic_path(path) as partial,
-                partial.open("wb") as stream,
-            ):
-                np.savez(stream, allow_pickle=False, **arrays)
-        return cls(encoder, arrays)
+        def analyse() -> bytes:
+            return save(_principal_components(encoder.embeddings[_FIRST_REAL_PIECE:], size))
+
+        key = (encoder.source.checksum, size, code_fingerprint())
+        return cls(encoder, load(remember("vectors", key, analyse)))
 
     def table(self, words: Sequence[str]) -> np.ndarray:
         centred = np.array([self._lookup(word).vector for word in words]) - self.arrays["mean"]
-        if self.size == WIDTH:
+        if "projection" not in self.arrays:
             return centred
         # In double precision, a row does not depend on how many others there are.
         return (centred.astype(np.float64) @ self.arrays["projection"]).astype(np.float32)
@@ -108,7 +97,8 @@ Vectors = PcaVectors | FileVectors
 
 def new_vectors(size: int | None, path: str | None, encoder_dir: str | None) -> Vectors:
     if path is None:
-        return PcaVectors.fit(open_encoder(encoder_dir), size or WIDTH)
+        encoder = open_encoder(encoder_dir)
+        return PcaVectors.fit(encoder, size or encoder.sizes.width)
     vectors = FileVectors(path)
     if size not in (None, vectors.size):
         raise ConfigError(f"--emb={size}, but the vectors in {path} have size {vectors.size}")
@@ -119,11 +109,11 @@ def saved_vectors(
     settings: dict[str, Any],
     arrays: dict[str, np.ndarray],
     path: str | None,
-    encoder_dir: str | None,
+    encoder: Callable[[], EncoderFiles],
 ) -> Vectors:
     """The vectors that a saved model was trained with. `path` says where its file is now."""
     if settings["source"] == "minilm":
-        return PcaVectors(open_encoder(encoder_dir), arrays)
+        return PcaVectors(encoder(), arrays)
     path = path or settings["path"]
     vectors = FileVectors(path) if Path(path).is_file() else None
     if vectors is None or vectors.settings["sha256"] != settings["sha256"]:

@@ -16,8 +16,8 @@ from jax import Array
 from vrnn_jax import runtime
 from vrnn_jax.errors import TrainingError
 from vrnn_jax.nn.layers import Params
-from vrnn_jax.progress import Progress
-from vrnn_jax.store.arrays import read_arrays, write_arrays
+from vrnn_jax.store.npz import read_arrays, write_arrays
+from vrnn_jax.system.progress import Progress
 
 Loss = Callable[[Params, Any, Any, Array], Array]  # (params, frozen, batch, dropout key)
 Epoch = Callable[[np.random.Generator], Sequence[Callable[[], Any]]]  # Batches, made on demand.

@@ -12,9 +12,10 @@ import numpy as np
 from jax import Array
 from jax.sharding import Mesh, PartitionSpec
 
-from vrnn_jax import dispatch, programs, runtime
+from vrnn_jax import runtime
 from vrnn_jax.errors import TrainingError
-from vrnn_jax.progress import Progress
+from vrnn_jax.runtime import dispatch, programs
+from vrnn_jax.system.progress import Progress
 from vrnn_jax.train.objective import Objective, Slices
 
 BLOCK = 10
@@ -100,13 +101,9 @@ def compiled(objective: Objective, mesh: Mesh) -> tuple[Callable[..., Any], Call
 
     def for_all_members(function: Callable[..., Any], *shared: Any) -> Callable[..., Any]:
         """`shared` says how each argument after the first is spread over the devices."""
-        mapped = runtime.exact(jax.vmap(function, (0, *[None] * len(shared))))
-        if mesh.size == 1:
-            return programs.jit(mapped, function.__qualname__, objective.spec)
-        specs = (members, *shared)
-        return jax.jit(
-            jax.shard_map(mapped, mesh=mesh, in_specs=specs, out_specs=members, check_vma=False)
-        )
+        mapped = jax.vmap(function, (0, *[None] * len(shared)))
+        name = (function.__qualname__, objective.spec)
+        return programs.spread(mapped, mesh, (members, *shared), members, *name)
 
     data = (everywhere, PartitionSpec(runtime.DATA), everywhere)
     return for_all_members(start), for_all_members(block, everywhere, *data)

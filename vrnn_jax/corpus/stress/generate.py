@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from vrnn_jax.corpus.stress.phrases import DOMAINS, Phrases, Slot, same
 from vrnn_jax.corpus.stress.vocabulary import Verb, conjugate
-from vrnn_jax.types import Link, Pair, Sentence, spans_from_starts
+from vrnn_jax.types import Pair, Sentence, TokenLink, spans_from_starts
 
 _EDITS = {
     "negation": 11, "antonym": 15, "number": 9, "date": 8, "unit": 7, "spelling": 9, "name": 9,
@@ -296,13 +296,15 @@ def _pair(number: int, rng: Random) -> Pair:
             _sentence(_Writer(rng, d).draft(rng.choice(_NOUN_EDITS)), 0, stop)[0]
             for d in (domain, other_domain)
         )
-        return Pair(str(number), a, b, (Link(a.chunk_tokens([0]), (), "NOALI", None),), 0.0)
+        return Pair(str(number), a, b, (TokenLink(a.chunk_tokens([0]), (), "NOALI", None),), 0.0)
     draft = _Writer(rng, domain).draft(edit)
     if rng.random() < 0.12 and other_edit != "unrelated":
         draft = _joined(draft, _Writer(rng, domain).draft(other_edit), rng)
     (a, in_a), (b, in_b) = (_sentence(draft, side, stop) for side in (0, 1))
     links = [
-        Link(in_a[i], in_b[i], s.type, s.score) for i, s in enumerate(draft.slots) if s.a != "."
+        TokenLink(in_a[i], in_b[i], s.type, s.score)
+        for i, s in enumerate(draft.slots)
+        if s.a != "."
     ]
     similarity = 5.0
     for slot in draft.slots:

@@ -1,0 +1,38 @@
+import os
+
+import pytest
+from conftest import python
+
+from vrnn_jax.system.cache import remember
+
+
+@pytest.fixture(autouse=True)
+def empty_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("VRNN_CACHE_DIR", str(tmp_path))
+
+
+def test_the_oldest_entries_go_and_the_users_files_stay(tmp_path, monkeypatch):
+    monkeypatch.setenv("VRNN_CACHE_MB", "1")
+    (tmp_path / "vectors").mkdir()
+    mine = tmp_path / "vectors/glove.txt"
+    mine.write_bytes(b"0" * 2_000_000)
+    os.utime(mine, (0, 0))
+    for key in range(4):
+        remember("vectors", key, lambda: os.urandom(400_000))
+        for path in (tmp_path / "vectors").iterdir():  # A clock's tick may be longer than a write.
+            os.utime(path, (max(path.stat().st_mtime - 10, 0),) * 2)
+    kept = [remember("vectors", key, lambda: b"again") != b"again" for key in range(4)]
+    assert kept == [False, False, True, True] and mine.exists()
+
+
+def test_a_cut_off_compiled_program_is_repaired(tmp_path):
+    script = (
+        "import jax; from vrnn_jax import runtime; runtime.use_compile_cache();"
+        "print(jax.jit(lambda x: 2 * x + 1)(3))"
+    )
+    python("-c", script)
+    [entry] = (tmp_path / "compiled").glob("*lambda*-cache")
+    python("-c", script)
+    entry.write_bytes(cut := entry.read_bytes()[:100])
+    result = python("-c", script)
+    assert (result.stdout, result.stderr) == ("7\n", "") and len(entry.read_bytes()) > len(cut)

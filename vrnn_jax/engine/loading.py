@@ -1,0 +1,44 @@
+"""Turns a saved model into one that runs."""
+
+from vrnn_jax.engine.aligner import Aligner
+from vrnn_jax.engine.core import Engine
+from vrnn_jax.engine.labeller import Labeller
+from vrnn_jax.errors import ModelError, VrnnError
+from vrnn_jax.models.zoo import registered
+from vrnn_jax.store import saved
+from vrnn_jax.system.files import PathLike
+from vrnn_jax.text.encoder_files import open_encoder
+from vrnn_jax.text.vectors import saved_vectors
+
+
+def open_engine(
+    name: PathLike, encoder_dir: str | None = None, vectors: str | None = None
+) -> Engine:
+    model = saved.read(name)
+    if model.kind not in ("match", "paper"):
+        raise ModelError(f"{name} is a {model.kind} model, which does not compare texts")
+    try:
+        _check_zoo(name, model.settings["architecture"])
+        table = saved_vectors(
+            model.settings["vectors"],
+            model.arrays.get("vectors", {}),
+            vectors,
+            lambda: open_encoder(encoder_dir, model.encoder),
+        )
+        if model.kind == "paper":
+            return Engine(str(name), Labeller.from_saved(model, table), encoder_dir)
+        aligner = Aligner.from_saved(model, table, open_encoder(encoder_dir, model.encoder))
+        return Engine(str(name), aligner, encoder_dir)
+    except VrnnError:
+        raise
+    except (KeyError, TypeError, ValueError) as error:
+        raise saved.damaged(name, error) from None
+
+
+def _check_zoo(name: PathLike, architecture: dict[str, str | None]) -> None:
+    for setting in ("arch", "cell"):
+        if architecture[setting] not in (None, *registered(setting)):
+            raise ModelError(
+                f"the model {name} has {setting}={architecture[setting]}, which is not in the zoo: "
+                "register it before you load the model"
+            )

@@ -1,0 +1,1 @@
+"""What users ask of a model, and the conclusions that are drawn from its output."""

@@ -1,0 +1,53 @@
+"""Streams rows to the engine in blocks. A row that can't be read keeps its place."""
+
+import warnings
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from vrnn_jax.errors import InputError
+from vrnn_jax.readers.rows import Row
+from vrnn_jax.text.inputs import Prepared, mostly_latin, prepare
+
+_FIRST_BLOCK, _BLOCK = 32, 2048  # Results start soon, and then batches are full.
+_BLOCK_TOKENS = 40_000
+
+Checked = tuple[Row, tuple[Prepared, Prepared] | InputError]
+
+
+def warn_unless_english(*texts: str) -> None:
+    if not all(map(mostly_latin, texts)):
+        warnings.warn(
+            "a text is mostly not in Latin script. The models are English, so its result means little.",
+            stacklevel=1,
+        )
+
+
+def _checked(row: Row) -> Checked:
+    if row.problem:
+        return row, InputError(row.problem)
+    try:
+        a, b = prepare(row.a, "a"), prepare(row.b, "b")
+    except InputError as error:
+        return row, error
+    warn_unless_english(a.text, b.text)
+    return row, (a, b)
+
+
+def in_blocks(rows: Iterable[Row]) -> Iterator[list[Checked]]:
+    checked, size = map(_checked, rows), _FIRST_BLOCK
+    while True:
+        block, tokens = [], 0
+        for row, texts in islice(checked, size):
+            block.append((row, texts))
+            if not isinstance(texts, InputError):
+                tokens += sum(len(side.tokenized.tokens) for side in texts)
+            if tokens > _BLOCK_TOKENS:
+                break
+        if not block:
+            return
+        yield block
+        size = _BLOCK
+
+
+def readable(block: list[Checked]) -> list[tuple[Prepared, Prepared]]:
+    return [texts for _, texts in block if not isinstance(texts, InputError)]

@@ -1,0 +1,118 @@
+"""The model that `vrnn_jax.load` hands to users."""
+
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from vrnn_jax.corpus.wa import format_pair, read_labelled
+from vrnn_jax.errors import ConfigError, InputError
+from vrnn_jax.explanation import Explanation
+from vrnn_jax.jobs.blocks import in_blocks, readable
+from vrnn_jax.jobs.explain import analyse
+from vrnn_jax.readers.rows import Row, rows_from_python
+from vrnn_jax.store import saved
+from vrnn_jax.system.files import PathLike
+from vrnn_jax.text.inputs import TextInput, prepare
+
+if TYPE_CHECKING:
+    from vrnn_jax.engine.core import Engine
+
+_loading = threading.Lock()
+
+
+class Model:
+    """A loaded model, from `vrnn_jax.load`. It is safe to call from several threads."""
+
+    def __init__(self, engine: "Engine"):
+        self.name, self._engine = engine.name, engine
+
+    def __repr__(self) -> str:
+        return f"<vrnn_jax.Model {self.name}>"
+
+    def explain(self, a: TextInput, b: TextInput, *, threshold: float | None = None) -> Explanation:
+        """Each side is a string, a list of tokens, or a list of chunks (lists of tokens).
+
+        `threshold` is the least probability of a link: raise it for fewer and surer links.
+        """
+        result = next(analyse(self._engine, [Row("1", 1, a, b)], threshold)).explanation
+        if result.error:
+            raise InputError(result.error.message)
+        return result
+
+    def explain_many(
+        self, pairs: Iterable[Any], *, columns: Sequence[str | int] | None = None,
+        reference: TextInput | None = None, threshold: float | None = None,
+    ) -> Iterator[Explanation]:  # fmt: skip
+        """Streams a result for each 2-tuple, mapping or DataFrame row, in order.
+
+        A bad pair gives a result whose `error` is set. With `reference`, each item is one text.
+        """
+        if reference is not None:
+            prepare(reference, "a")
+        rows = rows_from_python(pairs, columns, reference)
+        return (x.explanation for x in analyse(self._engine, rows, threshold))
+
+    def predict_wa(self, path: PathLike) -> str:
+        """The `.wa` text of this model's answers to a gold `.wa` file. It works with either head.
+
+        Of the file, it uses the chunks, and the links too if it was trained on gold alignment.
+        """
+        pairs = read_labelled(path)
+        if self._engine.network.task == "sentences":
+            raise ConfigError(f"the model {self.name} scores whole sentences: use similarities()")
+        return "".join(map(format_pair, self._engine.predict(pairs)))
+
+    def similarities(
+        self, pairs: Iterable[Any], *, columns: Sequence[str | int] | None = None,
+        reference: TextInput | None = None,
+    ) -> list[float]:  # fmt: skip
+        """Overall similarity from 0 to 5, by an aligner or by a network trained on an STS set.
+
+        It takes what `explain_many` takes, but a bad pair raises.
+        """
+        if self._engine.network.task not in ("sentences", "texts"):
+            raise ConfigError(f"the model {self.name} labels chunks only: use predict_wa()")
+        scores: list[float] = []
+        for block in in_blocks(rows_from_python(pairs, columns, reference)):
+            for row, texts in block:
+                if isinstance(texts, InputError):
+                    raise InputError(f"pair {row.id}: {texts}")
+            scores += self._engine.similarities(readable(block))
+        return scores
+
+
+def load(
+    model: PathLike = "best",
+    *,
+    encoder_dir: PathLike | None = None,
+    vectors: PathLike | None = None,
+) -> Model:
+    """Opens "best", "fast" or a saved model's folder. Asking again gives the same object.
+
+    `encoder_dir` holds MiniLM's files. `vectors` says where the word vectors file that a model
+    was trained with has moved to.
+    """
+    folder = saved.find(model).resolve()
+    stamps = tuple(path.stat().st_mtime_ns for path in sorted(folder.glob("*")))
+    with _loading:
+        return _load(
+            model if isinstance(model, str) else Path(model),
+            (folder, stamps),
+            *(None if p is None else str(p) for p in (encoder_dir, vectors)),
+        )
+
+
+@lru_cache(8)
+def _load(
+    model: str | Path, _version: object, encoder_dir: str | None, vectors: str | None
+) -> Model:
+    from vrnn_jax.engine.loading import open_engine
+
+    return Model(open_engine(model, encoder_dir, vectors))
+
+
+def engine_of(model: Model) -> "Engine":
+    """For the package's other doors. It is not part of the public API."""
+    return model._engine

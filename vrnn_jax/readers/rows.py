@@ -1,0 +1,90 @@
+"""One pair of texts to explain, from a file or from Python objects."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from vrnn_jax.errors import InputError
+from vrnn_jax.readers.columns import id_column, text_columns
+from vrnn_jax.text.inputs import is_missing
+
+
+class Row(NamedTuple):
+    id: str
+    line: int
+    a: Any
+    b: Any
+    meta: Mapping[str, Any] = {}
+    cells: Sequence[Any] = ()  # The whole row, for outputs that repeat it.
+    problem: str | None = None
+
+
+class Layout(NamedTuple):
+    names: Sequence[str]
+    texts: Sequence[int]
+    id: int | None
+
+    def row(self, cells: Sequence[Any], number: int, line: int, reference: Any = None) -> Row:
+        texts = [reference] * (2 - len(self.texts)) + [_as_text(cells[i]) for i in self.texts]
+        given = "" if self.id is None or is_missing(cells[self.id]) else str(cells[self.id]).strip()
+        others = (i for i in range(len(self.names)) if i not in self.texts and i != self.id)
+        meta = {self.names[i]: None if is_missing(cells[i]) else cells[i] for i in others}
+        return Row(given or str(number), line, texts[0], texts[1], meta, cells)
+
+
+def _as_text(value: Any) -> Any:
+    is_number = (
+        isinstance(value, int | float) and not isinstance(value, bool) and not is_missing(value)
+    )
+    return str(value) if is_number else value
+
+
+def layout(
+    names: Sequence[Any], sample: Sequence[Sequence[Any]], count: int, columns: Sequence[Any] | None
+) -> Layout:
+    texts = text_columns(names, sample, count, columns)
+    unique: list[str] = []
+    for position, name in enumerate(map(str, names), 1):
+        unique.append(name if name and name not in unique else f"{name or 'column'}_{position}")
+    return Layout(unique, texts, id_column(names))
+
+
+def rows_from_python(pairs: Any, columns: Sequence[Any] | None, reference: Any) -> Iterator[Row]:
+    count = 2 if reference is None else 1
+    columns = [columns] if isinstance(columns, str) else columns
+    if isinstance(pairs, str | bytes | Mapping) or not isinstance(pairs, Iterable):
+        raise InputError(
+            f"pairs must be an iterable of pairs or a DataFrame, not a {type(pairs).__name__}"
+        )
+    frame: Any = pairs
+    if hasattr(frame, "itertuples"):
+        found = layout(
+            list(frame.columns),
+            list(frame.head(50).itertuples(index=False, name=None)),
+            count,
+            columns,
+        )
+        return (
+            found.row(cells, n, n, reference)
+            for n, cells in enumerate(frame.itertuples(index=False, name=None), 1)
+        )
+    layout_of_keys = lru_cache(64)(
+        lambda keys: layout(keys, [["text"] * len(keys)], count, columns)
+    )
+
+    def row(item: Any, number: int) -> Row:
+        try:
+            if isinstance(item, Mapping):
+                return layout_of_keys(tuple(item)).row(
+                    list(item.values()), number, number, reference
+                )
+            if reference is not None:
+                return Row(str(number), number, reference, _as_text(item))
+            if isinstance(item, str) or not hasattr(item, "__len__") or len(item) != 2:
+                raise InputError(f"expected two texts or a mapping, not {item!r:.60}")
+            a, b = map(_as_text, item)
+            return Row(str(number), number, a, b)
+        except InputError as error:
+            return Row(str(number), number, None, None, problem=str(error))
+
+    return (row(item, number) for number, item in enumerate(pairs, 1))

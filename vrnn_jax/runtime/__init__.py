@@ -1,0 +1,21 @@
+"""Devices, processes, compiling and dispatch."""
+
+from vrnn_jax.runtime.devices import (
+    DATA,
+    SEEDS,
+    describe_devices,
+    exact,
+    fetch,
+    is_writer,
+    join_processes,
+    mesh,
+    process_count,
+    put,
+    require_device,
+)
+from vrnn_jax.runtime.programs import release_programs_if_crowded, use_compile_cache
+
+__all__ = [
+    "DATA", "SEEDS", "describe_devices", "exact", "fetch", "is_writer", "join_processes", "mesh",
+    "process_count", "put", "release_programs_if_crowded", "require_device", "use_compile_cache",
+]  # fmt: skip

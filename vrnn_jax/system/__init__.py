@@ -1,0 +1,1 @@
+"""Safe writes, decoding, one cache, downloads and progress."""

@@ -1,0 +1,102 @@
+"""Checksums, and files that appear only when complete and never replace an input."""
+
+import hashlib
+import json
+import os
+import shutil
+import stat
+import sys
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from vrnn_jax.errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+
+def open_binary(path: PathLike) -> IO[bytes]:
+    try:
+        return open(path, "rb")
+    except OSError as error:
+        raise InputError(f"can't read {path}: {error.strerror}") from None
+
+
+def sha256(path: PathLike) -> str:
+    digest = hashlib.sha256()
+    with open_binary(path) as stream:
+        while block := stream.read(1 << 20):
+            digest.update(block)
+    return digest.hexdigest()
+
+
+def fingerprint(*parts: object) -> str:
+    """A short digest of values whose repr is stable."""
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:20]
+
+
+@contextmanager
+def atomic_path(path: PathLike, folder: bool = False) -> Iterator[Path]:
+    """Yields a hidden sibling to fill, which takes the place of `path` only on success."""
+    target = Path(os.path.realpath(path))
+    if not folder and target.exists() and not (target.is_file() or target.is_dir()):
+        yield target  # A device or a pipe can't be replaced by renaming.
+        return
+    partial = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.partial")
+    if not folder and target.is_dir():
+        raise InputError(f"can't write {path}: it is a folder")
+    try:
+        partial.mkdir(parents=True) if folder else partial.touch()
+    except OSError as error:
+        raise InputError(f"can't write {path}: {error.strerror}") from None
+    try:
+        yield partial
+        replaced = partial.with_suffix(".replaced")
+        if folder and target.exists():
+            target.rename(replaced)
+        partial.replace(target)
+        shutil.rmtree(replaced, ignore_errors=True)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True) if folder else partial.unlink(missing_ok=True)
+
+
+def write_text(path: PathLike, text: str) -> None:
+    with atomic_path(path) as partial:
+        partial.write_text(text, encoding="utf-8", newline="\n")
+
+
+def write_json(path: PathLike, value: Any) -> None:
+    write_text(path, json.dumps(value, indent=1, allow_nan=False) + "\n")
+
+
+def protect_inputs(output: str | None, inputs: Iterable[PathLike | None]) -> None:
+    """Refuses to write to a file that is read. "-" is standard input or output."""
+    written = _status(output or "-", sys.stdout)
+    if written is None or not stat.S_ISREG(written.st_mode):
+        return
+    for name in filter(None, inputs):
+        if (read := _status(name, sys.stdin)) and os.path.samestat(read, written):
+            where = "standard output" if output in (None, "-") else f"--output={output}"
+            raise InputError(f"{where} is the input file; choose another name")
+
+
+def _status(name: PathLike, standard: IO[str]) -> os.stat_result | None:
+    try:
+        return os.fstat(standard.fileno()) if name == "-" else os.stat(name)
+    except (OSError, ValueError, AttributeError):  # A standard stream may be closed, or None.
+        return None
+
+
+@contextmanager
+def output_stream(path: str | None) -> Iterator[IO[str]]:
+    """Standard output, or a UTF-8 file that appears when it is complete."""
+    if path is None or path == "-":
+        yield sys.stdout
+        return
+    with (
+        atomic_path(path) as partial,
+        partial.open("w", encoding="utf-8", errors="replace", newline="") as stream,
+    ):
+        yield stream

@@ -1,0 +1,26 @@
+"""Files of pretrained models, from the Hugging Face hub or its cache."""
+
+import logging
+from pathlib import Path
+
+from vrnn_jax.errors import UnavailableError
+
+log = logging.getLogger(__name__)
+
+
+def hub_file(repository: str, revision: str, name: str) -> Path:
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    # The cache's documented layout, since the hub's client is slow to import.
+    folder = f"models--{repository.replace('/', '--')}"
+    if (cached := Path(HF_HUB_CACHE, folder, "snapshots", revision, name)).is_file():
+        return cached
+    from huggingface_hub import hf_hub_download
+
+    log.info("downloading %s of %s (once)", name, repository)
+    try:
+        return Path(hf_hub_download(repository, name, revision=revision))
+    except Exception as error:  # The errors depend on the hub's HTTP client.
+        raise UnavailableError(
+            f"{repository} is not cached and can't be downloaded ({type(error).__name__})."
+        ) from None

@@ -1,0 +1,129 @@
+"""A pretrained encoder as a saved model names it, and its files, checked against that name."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from tokenizers import Tokenizer
+
+from vrnn_jax.errors import ModelError, UnavailableError
+from vrnn_jax.system.cache import remember
+from vrnn_jax.system.hub import hub_file
+
+WEIGHTS, TOKENIZER = "model.safetensors", "tokenizer.json"
+
+
+class Pretrained(NamedTuple):
+    repository: str
+    revision: str
+    checksum: str  # See `Checkpoint.checksum`.
+    config: tuple[tuple[str, Any], ...]  # From its config.json, which a user's folder may lack.
+
+    @classmethod
+    def from_json(cls, named: dict[str, Any]) -> "Pretrained":
+        return cls(
+            named["repository"],
+            named["revision"],
+            named["checksum"],
+            tuple(named["config"].items()),
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict() | {"config": dict(self.config)}
+
+
+MINILM = Pretrained(
+    "sentence-transformers/all-MiniLM-L6-v2",
+    "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    "664ec9cbe092502d8852d9ddc42a6aefcb78fda387c7cf51276de30c511c3d14",
+    (
+        ("num_hidden_layers", 6),
+        ("num_attention_heads", 12),
+        ("hidden_size", 384),
+        ("layer_norm_eps", 1e-12),
+    ),
+)
+# The setting by which a user names a folder in place of the hub.
+_FOLDER_SETTINGS = {MINILM.repository: "encoder_dir"}
+
+
+def folder_for(source: Pretrained, given: str | None) -> str | None:
+    setting = _FOLDER_SETTINGS.get(source.repository)
+    return (given or os.environ.get(f"VRNN_{setting.upper()}") or None) if setting else None
+
+
+def locate_file(source: Pretrained, name: str, folder: str | None = None) -> Path:
+    try:
+        if not folder:
+            return hub_file(source.repository, source.revision, name)
+        if not (path := Path(folder).expanduser() / name).is_file():
+            raise UnavailableError(f"{path} is missing.")
+        return path
+    except UnavailableError as error:
+        raise UnavailableError(f"{error} {_advice(source)}".strip()) from None
+
+
+def _advice(source: Pretrained) -> str:
+    if not (setting := _FOLDER_SETTINGS.get(source.repository)):
+        return ""
+    return (
+        f"Download {WEIGHTS} and {TOKENIZER} from https://huggingface.co/{source.repository}/tree/"
+        f"{source.revision} into a folder, and name it with --{setting} or VRNN_{setting.upper()}."
+    )
+
+
+class Checkpoint:
+    """An encoder's tokenizer, and its tensors on request."""
+
+    def __init__(self, source: Pretrained, folder: str | None):
+        self.source = source
+        paths = [locate_file(source, name, folder) for name in (WEIGHTS, TOKENIZER)]
+        self._weights = paths[0]
+        try:
+            self.tokenizer = Tokenizer.from_file(str(paths[1]))
+        except Exception as error:  # The library raises nothing narrower.
+            raise ModelError(f"{paths[1]} is damaged ({error}); download it again") from None
+        self.tokenizer.no_padding()
+        self.tokenizer.no_truncation()
+        self.tokenizer.encode_special_tokens = True  # A user's "[SEP]" is text.
+        self.start, self.end, self.unknown = (
+            self.tokenizer.token_to_id(name) or 0 for name in ("[CLS]", "[SEP]", "[UNK]")
+        )
+        stamps = [(str(p.resolve()), p.stat().st_size, p.stat().st_ctime_ns) for p in paths]
+        if (
+            remember("checked", stamps, lambda: self.checksum().encode()).decode()
+            != source.checksum
+        ):
+            raise ModelError(
+                f"{self._weights.parent} does not hold the weights and tokenizer of "
+                f"{source.repository}, which this model needs. {_advice(source)}".strip()
+            )
+
+    @contextmanager
+    def _archive(self) -> Iterator[Any]:
+        try:
+            with safe_open(self._weights, "np") as archive:
+                yield archive
+        except (SafetensorError, OSError, TypeError) as error:
+            raise ModelError(f"{self._weights} is damaged ({error}); download it again") from None
+
+    def tensors(self, names: list[str]) -> list[np.ndarray]:
+        with self._archive() as archive:
+            return [archive.get_tensor(name) for name in names]
+
+    def checksum(self) -> str:
+        """Of the weights and the vocabulary, not the files: a library may have saved them again."""
+        digest = hashlib.sha256()
+        with self._archive() as archive:
+            for name in sorted(archive.keys()):
+                if (tensor := archive.get_tensor(name)).dtype.kind == "f":
+                    digest.update(name.encode())
+                    digest.update(tensor.data)
+        digest.update(json.dumps(sorted(self.tokenizer.get_vocab(False).items())).encode())
+        return digest.hexdigest()
