@@ -6,10 +6,14 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 FORMAT_VERSION = 1
 DIFFERENCE_KINDS = ("opposite", "changed", "more_specific", "more_general", "added", "omitted")
+DOUBTFUL = 0.6  # A finding of less confidence is worded as doubtful.
 COLUMNS = tuple(
     f"vrnn_{name}"
-    for name in ("similarity", "coverage_a", "coverage_b", "differences", "summary", "error")
-)
+    for name in (
+        "similarity", "coverage_a", "coverage_b", "differences", "summary", "error",
+        "verdict", "same_meaning", "a_to_b", "b_to_a", "rewordings",
+    )
+)  # fmt: skip
 
 T = TypeVar("T")
 
@@ -29,6 +33,10 @@ class Chunk:
 class Text:
     text: str = ""
     chunks: tuple[Chunk, ...] = ()
+    tokens: tuple[tuple[int, int], ...] = ()  # Spans.
+
+    def token(self, number: int) -> str:
+        return self.text[slice(*self.tokens[number])]
 
     def runs(self, chunks: tuple[int, ...]) -> list[str]:
         """The text of each run of neighbouring chunks."""
@@ -64,6 +72,30 @@ class Difference:
     kind: str
     a: str | None
     b: str | None
+    confidence: float | None = None  # That the meaning does differ here.
+
+    @property
+    def doubtful(self) -> bool:
+        return self.confidence is not None and self.confidence < DOUBTFUL
+
+
+@dataclass(frozen=True)
+class Rewording:
+    a: str
+    b: str
+    confidence: float  # That the two mean the same here.
+
+
+@dataclass(frozen=True)
+class WordLink:
+    a: int  # Token numbers.
+    b: int
+    confidence: float
+
+
+class Entailment(NamedTuple):
+    a_to_b: float  # The probability that b follows from a.
+    b_to_a: float
 
 
 @dataclass(frozen=True)
@@ -91,6 +123,15 @@ class Meta(Mapping[str, Any]):
         return repr(self._values)
 
 
+def _fields(value: Any) -> dict[str, Any]:
+    return {name: getattr(value, name) for name in value.__dataclass_fields__}
+
+
+def _listed(difference: Difference) -> str:
+    phrases = " -> ".join(filter(None, (difference.a, difference.b)))
+    return f"{'perhaps ' * difference.doubtful}{difference.kind}: {phrases}"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Explanation:
     """When `error` is set, the pair could not be explained and `similarity` is None."""
@@ -110,6 +151,12 @@ class Explanation:
     probabilities: tuple[tuple[float, ...], ...] = field(
         default=(), repr=False
     )  # [chunk of a][of b]
+    # Pickles of release 1 lack the fields below, and fall back on these defaults.
+    verdict: str | None = None
+    same_meaning: float | None = None
+    entailment: Entailment | None = None
+    word_links: tuple[WordLink, ...] | None = None
+    rewordings: tuple[Rewording, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `--format=json` prints."""
@@ -119,6 +166,7 @@ class Explanation:
             {
                 "text": side.text,
                 "chunks": [{"text": c.text, "span": list(c.span)} for c in side.chunks],
+                "tokens": [list(span) for span in side.tokens],
             }
             for side in (self.a, self.b)
         )
@@ -128,8 +176,11 @@ class Explanation:
             "coverage": self.coverage._asdict(), "a": a, "b": b,
             "links": [vars(x) | {"a": list(x.a), "b": list(x.b), "tags": list(x.tags)} for x in self.links],
             "unaligned": {"a": list(self.unaligned.a), "b": list(self.unaligned.b)},
-            "differences": [dict(vars(difference)) for difference in self.differences],
-            "summary": self.summary,
+            "differences": [_fields(x) for x in self.differences],
+            "summary": self.summary, "verdict": self.verdict, "same_meaning": self.same_meaning,
+            "entailment": self.entailment and self.entailment._asdict(),
+            "word_links": None if self.word_links is None else [_fields(x) for x in self.word_links],
+            "rewordings": [_fields(x) for x in self.rewordings],
         }  # fmt: skip
 
     def to_row(self) -> dict[str, Any]:
@@ -138,12 +189,19 @@ class Explanation:
             return dict.fromkeys(COLUMNS) | {
                 "vrnn_error": f"line {self.error.line}: {self.error.message}"
             }
-        listed = "; ".join(
-            f"{d.kind}: {' -> '.join(filter(None, (d.a, d.b)))}" for d in self.differences
+        differences = "; ".join(map(_listed, self.differences))
+        reworded = "; ".join(f"{x.a} -> {x.b}" for x in self.rewordings)
+        judged = (self.verdict, self.same_meaning, *(self.entailment or (None, None)))
+        cells = (
+            self.similarity,
+            *self.coverage,
+            differences,
+            self.summary,
+            None,
+            *judged,
+            reworded,
         )
-        return dict(
-            zip(COLUMNS, (self.similarity, *self.coverage, listed, self.summary, None), strict=True)
-        )
+        return dict(zip(COLUMNS, cells, strict=True))
 
     def __str__(self) -> str:
         from vrnn_jax.render.terminal import format_explanation

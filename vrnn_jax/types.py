@@ -1,7 +1,9 @@
 """Sentences, links and pairs, as the corpora and the models exchange them."""
 
+import math
+from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 LINK_TYPES = ("EQUI", "OPPO", "SPE1", "SPE2", "SIMI", "REL")
@@ -24,9 +26,17 @@ class Sentence:
     tokens: tuple[str, ...]
     chunks: tuple[Span, ...] = ()
     heads: tuple[int, ...] | None = None
+    # From the chunker: the probability that a chunk starts at each token.
+    cuts: tuple[float, ...] = field(default=(), compare=False, repr=False)
 
     def chunk_tokens(self, chunks: Iterable[int]) -> tuple[int, ...]:
         return tuple(token for chunk in sorted(chunks) for token in range(*self.chunks[chunk]))
+
+    def cut_rightly(self, chunks: Iterable[int]) -> float:
+        """The chunker's probability for the outer edges of `chunks`; 1 if they are not its own."""
+        edges = Counter(edge for chunk in chunks for edge in self.chunks[chunk])
+        outer = (edge for edge, count in edges.items() if count == 1 and edge < len(self.cuts))
+        return math.prod(self.cuts[edge] for edge in outer)
 
     def chunks_touching(self, tokens: Iterable[int]) -> list[int]:
         wanted = set(tokens)

@@ -1,7 +1,7 @@
 """Word pieces as the transformer reads them: in padded rows, or packed end to end."""
 
 import heapq
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -62,9 +62,13 @@ def packed(sequences: Sequence[np.ndarray], length: int) -> tuple[Pieces, Packin
     return pieces, Packing(numbered, np.pad(places, (0, slots - len(places))))
 
 
-def fill_batches(sizes: Sequence[int]) -> list[tuple[int, list[int]]]:
+def fill_batches(
+    sizes: Sequence[int],
+    ladder: Sequence[int] = LENGTHS,
+    room: Callable[[int], tuple[int, int]] = room,
+) -> list[tuple[int, list[int]]]:
     """(length, sequence numbers) for each of as few batches as will hold them."""
-    lengths = [next(length for length in LENGTHS if size <= length) for size in sizes]
+    lengths = [next(length for length in ladder if size <= length) for size in sizes]
     batches = []
     for length, numbers in by_shape(lengths).items():
         rows, slots = room(length)

@@ -1,7 +1,8 @@
 """Usage: vrnn-jax evaluate [--model=best|fast|DIR] [FLAGS]
 
 Scores a model with the matching head on the test sets of its year, on STS 2015 and on the stress
-set, with intervals and baselines.
+set, with intervals and baselines. One that gives verdicts is also scored on edits, paraphrases,
+entailment and word links.
 """
 
 import json
@@ -9,6 +10,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from vrnn_jax.cli.flags import Flags
+from vrnn_jax.errors import ConfigError
 from vrnn_jax.jobs.model import engine_of, load
 from vrnn_jax.render.evaluation import format_benchmarks
 from vrnn_jax.store import saved
@@ -17,18 +19,28 @@ from vrnn_jax.store import saved
 def main(argv: Sequence[str]) -> None:
     flags = Flags(__doc__)
     flags.add("model", str, "best", "best, fast, or a saved model's folder.")
-    flags.add("dev_only", bool, False, "Score only the stress set's development part.")
+    flags.add(
+        "dev_only", bool, False, "Score only the development parts of the stress set and the edits."
+    )
     flags.add("format", str, "text", "Output format.", ("text", "json"))
-    flags.add_folders()
+    flags.add("sample", int, None, "Score at most this many rows of each outside set.")
+    flags.add_folders(judge=True)
     flags.parse(argv)
-    model = load(flags.model, encoder_dir=flags.encoder_dir)
+    if flags.sample is not None and flags.sample < 1:
+        raise ConfigError("--sample must be 1 or more")
+    model = load(flags.model, encoder_dir=flags.encoder_dir, judge_dir=flags.judge_dir)
     from vrnn_jax.experiment.benchmarks import score_links, score_similarity, score_stress
+    from vrnn_jax.experiment.everyday import score_edits, score_outside
 
     engine = engine_of(model)
     figures: dict[str, Any] = {
         "model": flags.model,
         "stress": score_stress(model, "dev" if flags.dev_only else "test"),
     }
+    if engine.reviewer:
+        figures["everyday"] = score_edits(model, "dev" if flags.dev_only else "test")
+        if not flags.dev_only:
+            figures["everyday"] |= score_outside(model, flags.data_dir, flags.sample)
     if not flags.dev_only:
         of_2015 = any(name.endswith("2015") for name in saved.trained_on(flags.model))
         figures |= score_links(

@@ -2,13 +2,12 @@
        vrnn-jax explain --input=PAIRS.csv|.tsv|.xlsx|.jsonl|- [--reference="TEXT A"] [FLAGS]
        vrnn-jax explain --sent1=FILE --sent2=FILE [FLAGS]
 
-Says which phrases match, how, and how strongly. A is the source or reference, and B is checked
-against it. The exit status is 3 if some rows failed.
+Says whether two texts mean the same, which phrases match, and what differs. A is the source or
+reference, and B is checked against it. The exit status is 3 if some rows failed.
 """
 
 import logging
 import os
-import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
@@ -53,7 +52,7 @@ def _flags() -> Flags:
     flags.add(
         "format", str, None, "Default: from --output's extension, else text.", writers.FORMATS
     )
-    flags.add_folders(data=False)
+    flags.add_folders(data=False, judge=True)
     flags.add_cluster()
     return flags
 
@@ -115,11 +114,14 @@ def main(argv: Sequence[str]) -> int:
         from vrnn_jax import runtime
 
         runtime.require_device(flags.device)
-        model = load(flags.model, encoder_dir=flags.encoder_dir, vectors=flags.vectors)
+        model = load(
+            flags.model,
+            encoder_dir=flags.encoder_dir,
+            vectors=flags.vectors,
+            judge_dir=flags.judge_dir,
+        )
         if not texts:
             log.info("explaining with %s, on %s", flags.model, runtime.describe_devices())
-        stack.enter_context(warnings.catch_warnings(action="once", category=UserWarning))
-        warnings.showwarning = lambda message, *_, **__: log.warning("%s", message)
         progress = stack.enter_context(Progress("explaining", unit="pairs"))
         rows, same_rows = tee(table.rows)
         results = analyse(engine_of(model), same_rows, flags.threshold)

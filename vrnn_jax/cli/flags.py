@@ -53,7 +53,7 @@ class Flags:
         self.add("rule", str, "strict", "Which of the organisers' scripts to follow.", RULES)
         self.add("format", str, "text", "Output format.", ("text", "json"))
 
-    def add_folders(self, data: bool = True) -> None:
+    def add_folders(self, data: bool = True, judge: bool = False) -> None:
         if data:
             self.add(
                 "data_dir",
@@ -62,6 +62,8 @@ class Flags:
                 "Folder of the corpora; default VRNN_DATA_DIR, else download.",
             )
         self.add("encoder_dir", str, None, "Folder with MiniLM's files, in place of the hub.")
+        if judge:
+            self.add("judge_dir", str, None, "Folder with the judge's files, in place of the hub.")
 
     def add_cluster(self, device: bool = True) -> None:
         if device:

@@ -7,6 +7,7 @@ import logging
 import os
 import signal
 import sys
+import warnings
 from collections.abc import Sequence
 
 from vrnn_jax.cli.allocator import keep_freed_memory
@@ -16,7 +17,7 @@ from vrnn_jax.system import progress
 from vrnn_jax.version import __version__
 
 COMMANDS = {
-    "explain": "say which phrases of two texts match, how, and how strongly",
+    "explain": "say whether two short texts mean the same, and which phrases match",
     "train": "train a model, score it beside the baselines, and save it",
     "score": "score a .wa file against a gold one",
     "compare": "test whether two .wa files or runs differ",
@@ -24,6 +25,7 @@ COMMANDS = {
     "reproduce": "rebuild the paper's tables and figure",
     "parse": "give sentences dependency trees and chunks",
     "train-syntax": "rebuild the parser and chunker",
+    "train-reviewer": "rebuild the network that gives verdicts and word links",
     "data": "fetch or verify the corpora",
 }
 _BROKEN_PIPE, _INTERRUPTED = 141, 130
@@ -40,7 +42,7 @@ class _Messages(logging.Handler):
 
 
 def _usage() -> str:
-    lines = (f"  {name:<13}{text}" for name, text in COMMANDS.items())
+    lines = (f"  {name:<16}{text}" for name, text in COMMANDS.items())
     return "\n".join(
         ["Usage: vrnn-jax COMMAND [FLAGS]", "", *lines, "", "Each command takes --help."]
     )
@@ -67,7 +69,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     log.propagate = False
     progress.enable()
     try:
-        return _dispatch(sys.argv[1:] if argv is None else argv)
+        with warnings.catch_warnings(action="once", category=UserWarning):
+            warnings.showwarning = lambda message, *_, **__: log.warning("%s", message)
+            return _dispatch(sys.argv[1:] if argv is None else argv)
     except BrokenPipeError:
         os.dup2(
             os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno()

@@ -4,19 +4,13 @@ Trains the parser and chunker on UD English EWT and the iSTS training chunks, an
 """
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from vrnn_jax.cli.flags import Flags
-from vrnn_jax.errors import ConfigError, InputError
+from vrnn_jax.errors import ConfigError
 from vrnn_jax.render.runs import align_columns
 from vrnn_jax.store import saved
-from vrnn_jax.system.files import atomic_path, write_json
+from vrnn_jax.system.files import new_folder, write_json
 from vrnn_jax.text.encoder_files import open_encoder
-
-
-def _refuse_existing(out: str) -> None:
-    if Path(out).exists():
-        raise InputError(f"--out={out} exists already: name a new folder")
 
 
 def main(argv: Sequence[str]) -> None:
@@ -30,12 +24,11 @@ def main(argv: Sequence[str]) -> None:
     flags.parse(argv)
     if not flags.out or flags.epochs < 1 or flags.seed < 0 or not flags.learning_rate > 0:
         raise ConfigError("train-syntax needs --out=DIR, and positive --epochs and --learning_rate")
-    _refuse_existing(flags.out)
     from vrnn_jax.engine.parser import Parser
     from vrnn_jax.experiment.fit_syntax import score_syntax, train_syntax
     from vrnn_jax.train.adam import Plan
 
-    with atomic_path(flags.out, folder=True) as folder:
+    with new_folder(flags.out) as folder:
         encoder = open_encoder(flags.encoder_dir)
         saved.save(
             folder / "model",
@@ -47,6 +40,5 @@ def main(argv: Sequence[str]) -> None:
         splits = ("dev",) if flags.dev_only else ("dev", "test")
         figures = {split: score_syntax(parser, split, flags.data_dir) for split in splits}
         write_json(folder / "metrics.json", figures)
-        _refuse_existing(flags.out)  # It may have been made since.
     rows = ([name, *(f"{figures[split][name]:.4f}" for split in splits)] for name in figures["dev"])
     print(*align_columns([["", *splits], *rows]), sep="\n")

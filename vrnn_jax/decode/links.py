@@ -93,7 +93,13 @@ def _attach(groups: list[tuple[list[int], list[int]]], links: np.ndarray, thresh
             groups.append((first[0] + second[0], first[1] + second[1]))
 
 
-def label(grid: Grid, a: Sequence[int], b: Sequence[int], chances: list[list[float]]) -> Group:
+def label(
+    grid: Grid,
+    a: Sequence[int],
+    b: Sequence[int],
+    chances: list[list[float]],
+    types: Sequence[str] = LINK_TYPES,
+) -> Group:
     """The type and score with the greatest expected credit, for the link between `a` and `b`."""
     cells = [(i, j) for i in a for j in b]
     if len(cells) == 1:
@@ -104,7 +110,11 @@ def label(grid: Grid, a: Sequence[int], b: Sequence[int], chances: list[list[flo
         labels, tags = (
             np.tensordot(weights / weights.sum(), x[index], 1) for x in (grid.labels, grid.tags)
         )
-    kind, score = divmod(int(((labels @ _CLOSENESS + 1) * _ALLOWED).argmax()), len(LINK_SCORES))
+    credit = (labels @ _CLOSENESS + 1) * _ALLOWED
+    if types is not LINK_TYPES:
+        credit *= np.isin(LINK_TYPES, types)[:, None]
+        credit[LINK_TYPES.index("SIMI")] *= 1 + 1e-6  # For a grid that gives all of them no chance.
+    kind, score = divmod(int(credit.argmax()), len(LINK_SCORES))
     rivals = [p for i in a for j, p in enumerate(chances[i]) if j not in b]
     rivals += [row[j] for i, row in enumerate(chances) if i not in a for j in b]
     exact = min(chances[i][j] for i, j in cells) * (1 - max(rivals, default=0))

@@ -28,6 +28,7 @@ def join(sentences: Sequence[Sentence]) -> Sentence:
         tuple(token for s in sentences for token in s.tokens),
         tuple((start + at, stop + at) for at, s in placed for start, stop in s.chunks),
         heads or None,
+        tuple(cut for s in sentences for cut in s.cuts),
     )
 
 

@@ -38,6 +38,14 @@ class Alignment(NamedTuple):
     grid: Grid
     groups: list[Group]
 
+    def mirrored(self) -> "Alignment":
+        return Alignment(self.grid.mirrored(), sorted(group.mirrored() for group in self.groups))
+
+
+def is_swapped(a: Passage, b: Passage) -> bool:
+    """Each pair is worked on in one fixed order, so even ties mirror exactly."""
+    return [(s.tokens, s.chunks) for s in b] < [(s.tokens, s.chunks) for s in a]
+
 
 def frozen_weights(spec: MatchSpec, encoder: EncoderFiles) -> Params:
     return (
@@ -163,8 +171,8 @@ class Aligner:
         )
         return a, b
 
-    def _grids(self, texts: Sequence[tuple[Passage, Passage]]) -> Iterator[Grid]:
-        texts = [self.segments(a, b) for a, b in texts]
+    def grids(self, texts: Sequence[tuple[Passage, Passage]]) -> Iterator[Grid]:
+        """For texts that `segments` has cut."""
         cells = [
             [(i, i) for i in range(len(a))]
             if a == b
@@ -190,16 +198,13 @@ class Aligner:
     def align(
         self, texts: Sequence[tuple[Passage, Passage]], decoding: Decoding | None = None
     ) -> Iterator[Alignment]:
-        """Each pair is worked on in one fixed order, so even ties mirror exactly."""
-        swapped = [
-            [(s.tokens, s.chunks) for s in b] < [(s.tokens, s.chunks) for s in a] for a, b in texts
-        ]
+        swapped = [is_swapped(a, b) for a, b in texts]
         ordered = [(b, a) if swap else (a, b) for (a, b), swap in zip(texts, swapped, strict=True)]
-        for grid, swap in zip(self._grids(ordered), swapped, strict=True):
-            groups = decode(grid, decoding or self.decoding)
-            if swap:
-                grid, groups = grid.mirrored(), sorted(group.mirrored() for group in groups)
-            yield Alignment(grid, groups)
+        for grid, swap in zip(
+            self.grids([self.segments(*x) for x in ordered]), swapped, strict=True
+        ):
+            found = Alignment(grid, decode(grid, decoding or self.decoding))
+            yield found.mirrored() if swap else found
 
     def align_pairs(self, pairs: Sequence[Pair]) -> list[Alignment]:
         return list(self.align([((pair.a,), (pair.b,)) for pair in pairs]))

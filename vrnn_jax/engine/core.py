@@ -5,16 +5,19 @@ from functools import cached_property
 from typing import NamedTuple
 
 from vrnn_jax.decode.grid import Grid
-from vrnn_jax.decode.links import Decoding, Group
+from vrnn_jax.decode.links import Decoding, Group, decode
+from vrnn_jax.decode.opinions import Judging, Opinion, respect_conflicts
 from vrnn_jax.decode.passages import Passage, join
-from vrnn_jax.engine.aligner import Aligner
+from vrnn_jax.engine.aligner import Aligner, Alignment, is_swapped
+from vrnn_jax.engine.chunking import chunked
+from vrnn_jax.engine.excerpts import Hearable, review_texts
 from vrnn_jax.engine.labeller import Labeller
 from vrnn_jax.engine.parser import ShippedParser, shipped_parser
+from vrnn_jax.engine.reviewer import Reviewer
 from vrnn_jax.errors import InputError, ModelError
 from vrnn_jax.text.inputs import Prepared
-from vrnn_jax.types import Pair, Sentence, spans_from_starts
-
-_LONGEST_CHUNK = 16
+from vrnn_jax.text.readings import Reading, read_pair
+from vrnn_jax.types import Pair, Sentence
 
 Texts = tuple[Prepared, Prepared]
 
@@ -24,10 +27,31 @@ class Compared(NamedTuple):
     b: Sentence
     grid: Grid
     groups: list[Group]
+    readings: tuple[Reading, Reading]
+    opinion: Opinion | None
+
+    def cut_rightly(self, group: Group) -> float:
+        """Two like phrases are mostly cut rightly or wrongly together."""
+        return min(self.a.cut_rightly(group.a), self.b.cut_rightly(group.b))
+
+
+def readings(a: Prepared, b: Prepared) -> tuple[Reading, Reading]:
+    first, second = (
+        Reading(x.tokenized.tokens, frozenset(stop - 1 for _, stop in x.tokenized.sentences))
+        for x in (a, b)
+    )
+    return read_pair(first, second)
 
 
 class Engine:
-    def __init__(self, name: str, network: Aligner | Labeller, encoder_dir: str | None = None):
+    def __init__(
+        self,
+        name: str,
+        network: Aligner | Labeller,
+        encoder_dir: str | None = None,
+        reviewer: Reviewer | None = None,
+    ):
+        self.reviewer = reviewer
         self.name, self.network, self._encoder_dir = name, network, encoder_dir
 
     @cached_property
@@ -43,17 +67,43 @@ class Engine:
             )
         return self.network
 
+    @property
+    def judging(self) -> Judging | None:
+        return self.reviewer.judging if self.reviewer else None
+
     def compare(
-        self, texts: Sequence[Texts], decoding: Decoding | None = None
+        self, texts: Sequence[Texts], decoding: Decoding | None = None, review: bool = True
     ) -> Iterator[Compared | InputError]:
-        """For each pair of texts, its chunks and their links, or why it can't be read."""
-        passages = self._chunked([side for pair in texts for side in pair])
+        """For each pair of texts, its chunks, their links and an opinion; or why it can't be read."""
+        passages = chunked(
+            self.parser, [x for pair in texts for x in pair], self.network.needs_trees
+        )
         pairs = list(zip(passages[::2], passages[1::2], strict=True))
-        problems = list(map(self._unreadable, pairs))
-        readable = [pair for pair, problem in zip(pairs, problems, strict=True) if not problem]
-        alignments = self.aligner.align(readable, decoding)
-        for (a, b), problem in zip(pairs, problems, strict=True):
-            yield problem or Compared(join(a), join(b), *next(alignments))
+        swaps = [is_swapped(a, b) for a, b in pairs]
+        read = [readings(a, b) for a, b in texts]
+        cut = [self._segmented(a, b) for a, b in pairs]
+        usable = [
+            (segments, own[::-1] if swap else own)
+            for segments, own, swap in zip(cut, read, swaps, strict=True)
+            if not isinstance(segments, InputError)
+        ]
+        grids = self.aligner.grids([segments for segments, _ in usable])
+        cases = [Hearable(*one, grid) for one, grid in zip(usable, grids, strict=True)]
+        if review and self.reviewer:
+            answers: Iterator[tuple[Opinion | None, Grid]] = review_texts(self.reviewer, cases)
+        else:
+            answers = ((None, case.grid) for case in cases)
+        for (a, b), segments, own, swap in zip(pairs, cut, read, swaps, strict=True):
+            if isinstance(segments, InputError):
+                yield segments
+                continue
+            opinion, grid = next(answers)
+            found = Alignment(grid, decode(grid, decoding or self.aligner.decoding))
+            if swap:
+                found, opinion = found.mirrored(), opinion and opinion.mirrored()
+            yield Compared(
+                join(a), join(b), *found, own, opinion and respect_conflicts(opinion, *own)
+            )
 
     def similarities(self, texts: Sequence[Texts]) -> Iterator[float]:
         if self.network.task == "sentences":
@@ -63,7 +113,7 @@ class Engine:
             ]
             yield from (pair.similarity or 0.0 for pair in self.predict(whole))
             return
-        for compared in self.compare(texts):
+        for compared in self.compare(texts, review=False):  # The reviewer has no say in them.
             if isinstance(compared, InputError):
                 raise compared
             yield compared.grid.similarity or 0.0
@@ -74,32 +124,9 @@ class Engine:
             pairs = self.parser.with_syntax(pairs, chunks=False)
         return self.network.predict(pairs)
 
-    def _unreadable(self, pair: tuple[Passage, Passage]) -> InputError | None:
-        """Only a user's own chunk can be too long for the encoder."""
-        sizes = (stop - start for side in pair for s in side for start, stop in s.chunks)
-        if max(sizes) > _LONGEST_CHUNK:
-            try:
-                self.aligner.segments(*pair)
-            except InputError as error:
-                return error
-        return None
-
-    def _chunked(self, texts: list[Prepared]) -> list[Passage]:
-        trees = self.network.needs_trees
-        wanted = [
-            text.tokenized.tokens[start:stop]
-            for text in texts if text.chunks is None or trees
-            for start, stop in text.tokenized.sentences
-        ]  # fmt: skip
-        parsed = dict(zip(wanted, self.parser.parse(wanted, trees), strict=True))
-
-        def sentence(text: Prepared, start: int, stop: int) -> Sentence:
-            tokens = text.tokenized.tokens[start:stop]
-            found = parsed.get(tokens, Sentence(tokens))
-            if text.chunks is None:
-                starts = (i for span in found.chunks for i in range(*span, _LONGEST_CHUNK))
-            else:
-                starts = (i - start for i, _ in text.chunks)
-            return Sentence(tokens, spans_from_starts(starts, len(tokens)), found.heads)
-
-        return [tuple(sentence(x, *span) for span in x.tokenized.sentences) for x in texts]
+    def _segmented(self, a: Passage, b: Passage) -> tuple[Passage, Passage] | InputError:
+        """In the order that they are worked on. Only a user's own chunk can be too long."""
+        try:
+            return self.aligner.segments(*((b, a) if is_swapped(a, b) else (a, b)))
+        except InputError as error:
+            return error

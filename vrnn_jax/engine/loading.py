@@ -1,18 +1,25 @@
 """Turns a saved model into one that runs."""
 
+import warnings
+
 from vrnn_jax.engine.aligner import Aligner
 from vrnn_jax.engine.core import Engine
 from vrnn_jax.engine.labeller import Labeller
-from vrnn_jax.errors import ModelError, VrnnError
+from vrnn_jax.engine.reviewer import Reviewer
+from vrnn_jax.errors import ModelError, UnavailableError, VrnnError
 from vrnn_jax.models.zoo import registered
 from vrnn_jax.store import saved
 from vrnn_jax.system.files import PathLike
-from vrnn_jax.text.encoder_files import open_encoder
+from vrnn_jax.text.encoder_files import EncoderFiles, open_encoder
 from vrnn_jax.text.vectors import saved_vectors
 
 
 def open_engine(
-    name: PathLike, encoder_dir: str | None = None, vectors: str | None = None
+    name: PathLike,
+    encoder_dir: str | None = None,
+    vectors: str | None = None,
+    judge_dir: str | None = None,
+    with_reviewer: bool = True,
 ) -> Engine:
     model = saved.read(name)
     if model.kind not in ("match", "paper"):
@@ -28,11 +35,24 @@ def open_engine(
         if model.kind == "paper":
             return Engine(str(name), Labeller.from_saved(model, table), encoder_dir)
         aligner = Aligner.from_saved(model, table, open_encoder(encoder_dir, model.encoder))
-        return Engine(str(name), aligner, encoder_dir)
+        reviewer = _reviewer(name, model, aligner.encoder, judge_dir) if with_reviewer else None
+        return Engine(str(name), aligner, encoder_dir, reviewer)
     except VrnnError:
         raise
     except (KeyError, TypeError, ValueError) as error:
         raise saved.damaged(name, error) from None
+
+
+def _reviewer(
+    name: PathLike, model: saved.Saved, encoder: EncoderFiles, judge_dir: str | None
+) -> Reviewer | None:
+    if "reviewer" not in model.settings:
+        return None
+    try:
+        return Reviewer.from_saved(model, encoder, judge_dir)
+    except UnavailableError as error:
+        warnings.warn(f"{name} gives no verdicts without its judge: {error}", stacklevel=1)
+        return None
 
 
 def _check_zoo(name: PathLike, architecture: dict[str, str | None]) -> None:

@@ -65,9 +65,9 @@ class Parser:
             for row, tokens in enumerate(distinct[i] for i in members):
                 size = len(tokens)
                 chunks = spans_from_starts(np.flatnonzero(starts[row] > 0).tolist(), size)
-                yield Sentence(
-                    tokens, chunks, best_tree(arcs[row, :size, :size]) if trees else None
-                )
+                heads = best_tree(arcs[row, :size, :size]) if trees else None
+                cuts = 0.5 + np.tanh(starts[row, 1:size] / 2) / 2
+                yield Sentence(tokens, chunks, heads, (1.0, *cuts.tolist()))
 
         batches = group_by_shape([padded_length(len(s)) for s in distinct], _rows)
         found = dispatch.run_batches(

@@ -11,7 +11,7 @@ from vrnn_jax.corpus.splits import drop_overlap
 from vrnn_jax.corpus.stress.checks import RULES, is_opposite, read_cases
 from vrnn_jax.decode import baselines
 from vrnn_jax.engine.core import Engine
-from vrnn_jax.experiment.calibrate import judge
+from vrnn_jax.jobs.explain import Analysed, analyse_corpus
 from vrnn_jax.jobs.model import Model
 from vrnn_jax.metrics.calibration import expected_calibration_error
 from vrnn_jax.metrics.correlation import correlations, pearson_interval
@@ -62,27 +62,44 @@ def _filters(gold: Sequence[Pair], system: Sequence[Pair]) -> dict[str, Any]:
     }
 
 
+def _reliability(gold: Sequence[Pair], results: Sequence[Analysed]) -> dict[str, Any]:
+    """A link is right when its tokens and its type are exactly the gold ones."""
+    marked = [
+        (link, any(found.a == x.a and found.b == x.b and found.type == x.type for x in pair.links))
+        for pair, result in zip(gold, results, strict=True)
+        for link, found in zip(result.explanation.links, result.token_links, strict=True)
+    ]
+    right = [ok for _, ok in marked]
+    return {
+        "links": len(marked),
+        "error": expected_calibration_error([link.confidence for link, _ in marked], right),
+        "wrong": 1 - float(np.mean(right)),
+        "wrong_differences": 1 - float(np.mean([ok for link, ok in marked if link.kind] or [True])),
+    }
+
+
 def score_links(engine: Engine, year: int, data_dir: str | None) -> dict[str, Any]:
+    """Links that the model finds are scored as `explain` reports them, after its verdict."""
     rows: list[dict[str, Any]] = []
-    everything: dict[str, list[Pair]] = {"gold": [], "gold chunks": [], "raw text": []}
+    all_gold: list[Pair] = []
+    results: dict[str, list[Analysed]] = {"gold chunks": [], "raw text": []}
     for name in datasets.PARTS[f"all{year}"]:
         gold = engine.parser.with_syntax(datasets.read_split(name, "test", data_dir), chunks=False)
-        bare = [Pair(pair.id, pair.a, pair.b) for pair in gold]
-        for protocol, given in (
-            ("gold chunks", bare),
-            ("raw text", engine.parser.with_syntax(bare, chunks=True)),
-        ):
+        all_gold += gold
+        for protocol, so_far in results.items():
+            found = analyse_corpus(engine, gold, protocol == "gold chunks")
+            so_far += found
             answers = {
-                "model": engine.aligner.predict(given),
-                "word_overlap": list(map(baselines.align_by_overlap, given)),
+                "model": [x.as_pair() for x in found],
+                "word_overlap": [
+                    baselines.align_by_overlap(Pair(x.explanation.id, x.a, x.b)) for x in found
+                ],
             }
-            everything[protocol] += answers["model"]
             rows += [
                 {"dataset": name, "protocol": protocol, "rule": "strict", "system": s}
                 | _f1(gold, x, "strict")
                 for s, x in answers.items()
             ]
-        everything["gold"] += gold
         answers = {
             "model": engine.aligner.predict(gold, "gold"),
             "constant": list(map(baselines.constant, gold)),
@@ -93,17 +110,13 @@ def score_links(engine: Engine, year: int, data_dir: str | None) -> dict[str, An
             for rule in ("strict", "lenient")
             for system, pairs in answers.items()
         ]
-    gold = everything["gold"]
-    verdicts = judge(gold, engine.aligner.align_pairs(gold))
-    error = expected_calibration_error(
-        [g.confidence(engine.aligner.decoding) for g, _ in verdicts],
-        [right for _, right in verdicts],
-    )
+    of_gold_chunks, of_raw_text = ([x.as_pair() for x in own] for own in results.values())
     return {
         "links": rows,
-        "by_type": _by_type(gold, everything["gold chunks"]),
-        "filters": _filters(gold, everything["raw text"]),
-        "calibration": {"links": len(verdicts), "error": error},
+        "by_type": _by_type(all_gold, of_gold_chunks),
+        "filters": _filters(all_gold, of_raw_text),
+        "calibration": _reliability(all_gold, results["gold chunks"]),
+        "raw_calibration": _reliability(all_gold, results["raw text"]),
     }
 
 

@@ -20,7 +20,7 @@ _ATTACH_THRESHOLDS = (0.4, 0.5, 0.6, 0.7)
 _PULL_TO_PRIOR = 2.0
 
 
-def judge(pairs: Sequence[Pair], found: Sequence[Alignment]) -> list[tuple[Group, bool]]:
+def _marked(pairs: Sequence[Pair], found: Sequence[Alignment]) -> list[tuple[Group, bool]]:
     """Each predicted link, and whether gold has those very tokens with that type."""
     verdicts = []
     for pair, result in zip(pairs, found, strict=True):
@@ -55,16 +55,16 @@ def calibrate(model: Aligner, dev: Sequence[Pair]) -> tuple[Decoding, dict[str, 
         for y in _ATTACH_THRESHOLDS
     )
     best = max(options, key=quality)
-    weights = _fit_confidence(judge(pairs, decoded(best)), best.calibration)
+    links = _marked(pairs, decoded(best))
+    evidence = np.array([group.evidence for group, _ in links]).reshape(-1, len(best.calibration))
+    weights = fit_logistic(evidence, np.array([right for _, right in links]), best.calibration)
     return best._replace(calibration=weights), _losses(pairs, decoded(best))
 
 
-def _fit_confidence(
-    verdicts: list[tuple[Group, bool]], prior: Sequence[float]
+def fit_logistic(
+    evidence: np.ndarray, right: np.ndarray, prior: Sequence[float]
 ) -> tuple[float, ...]:
-    """Logistic regression, held near the prior when there are few links."""
-    evidence = np.array([group.evidence for group, _ in verdicts]).reshape(-1, len(prior))
-    right = np.array([correct for _, correct in verdicts])
+    """Logistic regression, held near the prior when there are few examples."""
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         logits, drift = evidence @ weights, weights - prior

@@ -45,7 +45,9 @@ log = logging.getLogger(__name__)
 def _starting_point(config: Config) -> Aligner:
     """The model to tune, or one with no members yet."""
     if config.init:
-        return open_engine(config.init, config.encoder_dir, config.vectors).aligner
+        return open_engine(
+            config.init, config.encoder_dir, config.vectors, with_reviewer=False
+        ).aligner
     vectors = new_vectors(config.emb, config.vectors, config.encoder_dir)
     hidden = (config.hidden or vectors.size) if config.cell else None
     spec = MatchSpec(

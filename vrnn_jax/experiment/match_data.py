@@ -103,7 +103,9 @@ class Material:
     def _taught(self) -> list[Example]:
         if not self.config.teacher:
             return []
-        teacher = open_engine(self.config.teacher, self.config.encoder_dir).aligner
+        teacher = open_engine(
+            self.config.teacher, self.config.encoder_dir, with_reviewer=False
+        ).aligner
         count, rng = _TAUGHT_POOL_PER_GOLD * len(self.fit), np.random.default_rng(0)
         made = recombine(self.fit + self.scored_only, count, teacher.vectors.table, rng)
         pairs = self.short(drop_overlap(made, self.test + self._dev_pairs), teacher.needs_trees)

@@ -106,6 +106,8 @@ def _run(config: Config, folder: Path) -> dict[str, Any]:
         given = system_input(pairs, config)
         dev_results += _rows(name, pairs, given, fitted.predict_dev(given), dataset, config)
     model = fitted.to_saved()
+    if config.init:
+        model = saved.with_reviewer_of(config.init, model)
     architecture = model.settings["architecture"]
     settings = (
         config.to_dict()

@@ -1,19 +1,33 @@
-"""Restates links for people: differences, coverage, and a sentence or two of plain English."""
+"""Restates links for people: what differs, what is only reworded, and how much is matched."""
 
+import math
+import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from vrnn_jax.explanation import Difference, Link, Sides, Text
+from vrnn_jax.explanation import DOUBTFUL, Difference, Link, Rewording, Text
+from vrnn_jax.text.readings import plain_word
 from vrnn_jax.text.words import is_punctuation
 
-_CLAUSES = {
-    "opposite": "says the opposite ({b} for {a})",
-    "changed": "changes {a} to {b}",
-    "more_general": "is more general ({b} for {a})",
-    "more_specific": "is more specific ({b} for {a})",
-    "omitted": "leaves out {a}",
-    "added": "adds {b}",
-}
-_MOST_CLAUSES, _MOST_CHARACTERS = 3, 60
+_WORST_FIRST = ("opposite", "changed", "more_general", "more_specific", "omitted", "added")
+_WORD = re.compile(r"[^\W_]+|[^\s*_`\"]")
+
+
+class Finding(NamedTuple):
+    """A difference, by chunk numbers."""
+
+    kind: str
+    a: tuple[int, ...]
+    b: tuple[int, ...]
+    confidence: float
+
+    @property
+    def rank(self) -> tuple[bool, int, float]:
+        return self.confidence < DOUBTFUL, _WORST_FIRST.index(self.kind), -self.confidence
+
+    def between(self, a: Text, b: Text) -> Difference:
+        phrases = a.phrase(self.a) or None, b.phrase(self.b) or None
+        return Difference(self.kind, *phrases, round(self.confidence, 3))
 
 
 def wordy(text: Text, chunks: Sequence[int]) -> tuple[int, ...]:
@@ -21,14 +35,38 @@ def wordy(text: Text, chunks: Sequence[int]) -> tuple[int, ...]:
     return tuple(i for i in chunks if not all(map(is_punctuation, text.chunks[i].text.split())))
 
 
-def differences(
-    a: Text, b: Text, links: Sequence[Link], unaligned: Sides[tuple[int, ...]]
-) -> tuple[Difference, ...]:
-    return (
-        *(Difference(link.kind, a.phrase(link.a), b.phrase(link.b)) for link in links if link.kind),
-        *(Difference("omitted", a.chunks[i].text, None) for i in wordy(a, unaligned.a)),
-        *(Difference("added", None, b.chunks[i].text) for i in wordy(b, unaligned.b)),
-    )
+def shared_out(findings: Sequence[Finding], different: float) -> list[Finding]:
+    """Turns blame into confidence, given that the pair differs only if some finding is real."""
+    blames = [min(max(finding.confidence, 1e-6), 1 - 1e-6) for finding in findings]
+    some = 1 - math.prod(1 - blame for blame in blames)
+    return [
+        x._replace(confidence=different * blame / some)
+        for x, blame in zip(findings, blames, strict=True)
+    ]
+
+
+def wording(phrase: str) -> list[str]:
+    """Its words and signs, without case, markup, and the punctuation at its ends."""
+    return _WORD.findall(plain_word(phrase).casefold().strip(" \n.,;:"))
+
+
+def rewordings(
+    a: Text, b: Text, links: Sequence[Link], confidences: Sequence[float], with_order: bool
+) -> tuple[Rewording, ...]:
+    """The equivalent links whose words differ. `with_order` adds phrases that changed places."""
+    same = [(link, p) for link, p in zip(links, confidences, strict=True) if not link.kind]
+    found = [Rewording(a.phrase(link.a), b.phrase(link.b), round(p, 3)) for link, p in same]
+    found = [x for x in found if wording(x.a) != wording(x.b)]
+    moved = [
+        (x, p) for x, p in same if any((x.a < y.a) != (x.b < y.b) for y, _ in same)
+    ] if with_order else []  # fmt: skip
+    if moved:
+        in_a, in_b = ([i for x, _ in moved for i in getattr(x, side)] for side in "ab")
+        first, second = (tuple(range(min(own), max(own) + 1)) for own in (in_a, in_b))
+        found.append(
+            Rewording(a.phrase(first), b.phrase(second), round(min(p for _, p in moved), 3))
+        )
+    return tuple(found)
 
 
 def coverage(words: Sequence[int], matched: Sequence[tuple[tuple[int, ...], Link]]) -> float:
@@ -37,31 +75,3 @@ def coverage(words: Sequence[int], matched: Sequence[tuple[tuple[int, ...], Link
         words[i] * link.score / 5 for chunks, link in matched if link.type != "OPPO" for i in chunks
     )
     return round(earned / max(sum(words), 1), 3)
-
-
-def _quoted(phrase: str | None) -> str:
-    flat = " ".join((phrase or "").split())
-    return f'"{flat if len(flat) <= _MOST_CHARACTERS else flat[: _MOST_CHARACTERS - 3] + "..."}"'
-
-
-def summarise(a: Text, b: Text, links: Sequence[Link], unaligned: Sides[tuple[int, ...]]) -> str:
-    found = [
-        *differences(a, b, links, Sides((), ())),
-        *(Difference("omitted", run, None) for run in a.runs(wordy(a, unaligned.a))),
-        *(Difference("added", None, run) for run in b.runs(wordy(b, unaligned.b))),
-    ]
-    if not found:
-        return "No difference in meaning was found."
-    if not links:
-        return "Nothing in B matches A."
-    found.sort(key=lambda difference: list(_CLAUSES).index(difference.kind))
-    clauses = [
-        _CLAUSES[d.kind].format(a=_quoted(d.a), b=_quoted(d.b)) for d in found[:_MOST_CLAUSES]
-    ]
-    listed = clauses[0] if len(clauses) == 1 else f"{', '.join(clauses[:-1])} and {clauses[-1]}"
-    more = len(found) - len(clauses)
-    if more:
-        return f"B {listed}. There {'is 1 more difference' if more == 1 else f'are {more} more differences'}."
-    return f"B {listed}." + (
-        " The rest matches." if any(link.kind is None for link in links) else ""
-    )

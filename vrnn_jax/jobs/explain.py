@@ -1,17 +1,33 @@
-"""The explain job: which phrases of two short texts match, and what differs."""
+"""The explain job: whether two short texts mean the same, which phrases match, and what differs."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from vrnn_jax.decode.links import Decoding
+import numpy as np
+
+from vrnn_jax.decode.links import Decoding, Group, with_unaligned
+from vrnn_jax.decode.opinions import Judging, scaled
 from vrnn_jax.errors import ConfigError, InputError
-from vrnn_jax.explanation import Chunk, Explanation, Link, Meta, RowError, Sides, Text
+from vrnn_jax.explanation import (
+    Chunk,
+    Entailment,
+    Explanation,
+    Link,
+    Meta,
+    RowError,
+    Sides,
+    Text,
+    WordLink,
+)
 from vrnn_jax.jobs.blocks import Checked, in_blocks, readable
-from vrnn_jax.jobs.differences import coverage, differences, summarise
+from vrnn_jax.jobs.differences import Finding, coverage, rewordings, shared_out
+from vrnn_jax.jobs.summary import summarise
+from vrnn_jax.jobs.verdicts import Settled, loose_chunks, settle
 from vrnn_jax.readers.rows import Row
 from vrnn_jax.text.inputs import Prepared
 from vrnn_jax.text.words import is_punctuation
-from vrnn_jax.types import Sentence
+from vrnn_jax.types import Pair, Sentence, TokenLink
 
 if TYPE_CHECKING:
     from vrnn_jax.engine.core import Compared, Engine
@@ -24,8 +40,20 @@ class Analysed(NamedTuple):
     a: Sentence = Sentence(())
     b: Sentence = Sentence(())
 
+    @property
+    def token_links(self) -> list[TokenLink]:
+        return [
+            TokenLink(self.a.chunk_tokens(x.a), self.b.chunk_tokens(x.b), x.type, x.score, x.tags)
+            for x in self.explanation.links
+        ]
 
-def analyse(engine: "Engine", rows: Iterable[Row], threshold: float | None) -> Iterator[Analysed]:
+    def as_pair(self) -> Pair:
+        return with_unaligned(Pair(self.explanation.id, self.a, self.b), self.token_links)
+
+
+def analyse(
+    engine: "Engine", rows: Iterable[Row], threshold: float | None = None
+) -> Iterator[Analysed]:
     """Checks the arguments now, and then streams the rows in blocks."""
     decoding = engine.aligner.decoding
     if threshold is not None:
@@ -35,56 +63,109 @@ def analyse(engine: "Engine", rows: Iterable[Row], threshold: float | None) -> I
     return (x for block in in_blocks(rows) for x in _explain_block(engine, block, decoding))
 
 
+def analyse_corpus(engine: "Engine", pairs: Sequence[Pair], own_chunks: bool) -> list[Analysed]:
+    """Explains a corpus's pairs from their tokens, or from their chunks too."""
+
+    def given(side: Sentence) -> Sequence[Any]:
+        return [side.tokens[i:j] for i, j in side.chunks] if own_chunks else side.tokens
+
+    rows = (Row(pair.id, n, given(pair.a), given(pair.b)) for n, pair in enumerate(pairs, 1))
+    results = list(analyse(engine, rows))
+    for result, *_ in results:
+        if result.error:
+            raise InputError(f"pair {result.id}: {result.error.message}")
+    return results
+
+
 def _explain_block(
     engine: "Engine", block: list[Checked], decoding: Decoding
 ) -> Iterator[Analysed]:
     results = engine.compare(readable(block), decoding)
     for row, texts in block:
-        known: dict[str, Any] = {"model": engine.name, "id": row.id, "meta": Meta(row.meta)}
+        blank = Explanation(model=engine.name, id=row.id, meta=Meta(row.meta))
         found = texts if isinstance(texts, InputError) else next(results)
         if isinstance(texts, InputError) or isinstance(found, InputError):
-            yield Analysed(Explanation(**known, error=RowError(row.line, str(found))))
+            yield Analysed(replace(blank, error=RowError(row.line, str(found))))
         else:
-            described = _describe(texts, found, decoding)
-            yield Analysed(Explanation(**known, **described), found.a, found.b)
+            described = _describe(texts, found, decoding, engine.judging)
+            yield Analysed(replace(blank, **described), found.a, found.b)
 
 
 def _text(prepared: Prepared, sentence: Sentence) -> Text:
     offsets = prepared.tokenized.offsets
     spans = ((offsets[start][0], offsets[stop - 1][1]) for start, stop in sentence.chunks)
-    return Text(
-        prepared.text,
-        tuple(Chunk(prepared.text[start:stop], (start, stop)) for start, stop in spans),
-    )
+    chunks = tuple(Chunk(prepared.text[start:stop], (start, stop)) for start, stop in spans)
+    return Text(prepared.text, chunks, offsets)
+
+
+def _link(found: "Compared", group: Group, decoding: Decoding, judging: Judging | None) -> Link:
+    """A link is right only if the chunker, too, cut its phrases rightly."""
+    confidence, cut = group.confidence(decoding), found.cut_rightly(group)
+    if judging and cut < 1 and not (found.opinion and found.opinion.same == 1):
+        confidence *= scaled(cut, judging.chunking)
+    return Link(group.a, group.b, group.type, group.tags, group.score, round(confidence, 3))
+
+
+def _findings(found: "Compared", settled: Settled, links: Sequence[Link]) -> list[Finding]:
+    """Worst first. Without a reviewer, their confidence is the aligner's."""
+    (loose_a, loose_b), chances = loose_chunks(found, settled.groups), found.grid.links
+    findings = [
+        *(Finding(x.kind, x.a, x.b, x.confidence) for x in links if x.kind),
+        *(Finding("omitted", (i,), (), 1 - float(chances[i].max())) for i in loose_a),
+        *(Finding("added", (), (j,), 1 - float(chances[:, j].max())) for j in loose_b),
+    ]
+    if found.opinion:
+        blamed = [x._replace(confidence=settled.blame_of(x.a, x.b)) for x in findings]
+        findings = shared_out(blamed, 1 - found.opinion.same)
+    return sorted(findings, key=lambda finding: finding.rank)
+
+
+def _sameness(found: "Compared", settled: Settled, link: Link) -> float:
+    if found.opinion is None:
+        return link.confidence
+    if settled.verdict == "same":
+        return found.opinion.same
+    return 1 - min(settled.blame_of(link.a, link.b), 1 - found.opinion.same)
+
+
+def _judged(found: "Compared", judging: Judging | None) -> dict[str, Any]:
+    if found.opinion is None or judging is None:
+        return {}
+    word_links, _, (b_to_a, a_to_b), same = found.opinion
+    cells = np.argwhere(word_links >= judging.word_link).tolist()
+    return {
+        "same_meaning": round(same, 4),
+        "entailment": Entailment(round(a_to_b, 4), round(b_to_a, 4)),
+        "word_links": tuple(WordLink(i, j, round(float(word_links[i, j]), 3)) for i, j in cells),
+    }
 
 
 def _describe(
-    texts: tuple[Prepared, Prepared],
-    found: "Compared",
-    decoding: Decoding,
+    texts: tuple[Prepared, Prepared], found: "Compared", decoding: Decoding, judging: Judging | None
 ) -> dict[str, Any]:
-    sentences = found.a, found.b
+    settled, sentences = settle(found, judging), (found.a, found.b)
     a, b = map(_text, texts, sentences)
-    links = tuple(
-        Link(g.a, g.b, g.type, g.tags, g.score, round(g.confidence(decoding), 3))
-        for g in found.groups
-    )
+    links = tuple(_link(found, group, decoding, judging) for group in settled.groups)
     covered, left = [], []
-    for sentence, matched in zip(
-        sentences, ([(x.a, x) for x in links], [(x.b, x) for x in links]), strict=True
-    ):
+    for side, sentence in zip("ab", sentences, strict=True):
+        matched = [(getattr(link, side), link) for link in links]
         words = [
-            sum(not is_punctuation(token) for token in sentence.tokens[i:j])
-            for i, j in sentence.chunks
+            sum(not is_punctuation(x) for x in sentence.tokens[i:j]) for i, j in sentence.chunks
         ]
         covered.append(coverage(words, matched))
-        left.append(
-            tuple(sorted(set(range(len(words))).difference(*(chunks for chunks, _ in matched))))
-        )
-    unaligned = Sides(*left)
-    return {
-        "similarity": round(found.grid.similarity or 0.0, 2), "coverage": Sides(*covered), "a": a, "b": b,
-        "links": links, "unaligned": unaligned, "differences": differences(a, b, links, unaligned),
-        "summary": summarise(a, b, links, unaligned),
+        left.append(tuple(sorted(set(range(len(words))).difference(*(own for own, _ in matched)))))
+    findings = _findings(found, settled, links)
+    reworded = rewordings(a, b, links, [_sameness(found, settled, x) for x in links], not findings)
+    return _judged(found, judging) | {
+        "verdict": settled.verdict,
+        "similarity": round(found.grid.similarity or 0.0, 2),
+        "coverage": Sides(*covered),
+        "a": a,
+        "b": b,
+        "links": links,
+        "unaligned": Sides(*left),
+        "differences": tuple(finding.between(a, b) for finding in findings),
+        "rewordings": reworded,
+        "summary": summarise(a, b, findings, reworded, len(links), settled.verdict),
         "probabilities": tuple(map(tuple, found.grid.links.astype(float).round(4).tolist())),
-    }  # fmt: skip
+    }

@@ -10,7 +10,7 @@ from vrnn_jax.corpus.wa import format_pair, read_labelled
 from vrnn_jax.errors import ConfigError, InputError
 from vrnn_jax.explanation import Explanation
 from vrnn_jax.jobs.blocks import in_blocks, readable
-from vrnn_jax.jobs.explain import analyse
+from vrnn_jax.jobs.explain import analyse, analyse_corpus
 from vrnn_jax.readers.rows import Row, rows_from_python
 from vrnn_jax.store import saved
 from vrnn_jax.system.files import PathLike
@@ -62,6 +62,9 @@ class Model:
         pairs = read_labelled(path)
         if self._engine.network.task == "sentences":
             raise ConfigError(f"the model {self.name} scores whole sentences: use similarities()")
+        if self._engine.judging and self._engine.judging.blend:
+            results = analyse_corpus(self._engine, pairs, own_chunks=True)
+            return "".join(format_pair(result.as_pair()) for result in results)
         return "".join(map(format_pair, self._engine.predict(pairs)))
 
     def similarities(
@@ -88,11 +91,12 @@ def load(
     *,
     encoder_dir: PathLike | None = None,
     vectors: PathLike | None = None,
+    judge_dir: PathLike | None = None,
 ) -> Model:
     """Opens "best", "fast" or a saved model's folder. Asking again gives the same object.
 
-    `encoder_dir` holds MiniLM's files. `vectors` says where the word vectors file that a model
-    was trained with has moved to.
+    `encoder_dir` holds MiniLM's files, and `judge_dir` the judge's. `vectors` says where the word
+    vectors file that a model was trained with has moved to.
     """
     folder = saved.find(model).resolve()
     stamps = tuple(path.stat().st_mtime_ns for path in sorted(folder.glob("*")))
@@ -100,17 +104,21 @@ def load(
         return _load(
             model if isinstance(model, str) else Path(model),
             (folder, stamps),
-            *(None if p is None else str(p) for p in (encoder_dir, vectors)),
+            *(None if p is None else str(p) for p in (encoder_dir, vectors, judge_dir)),
         )
 
 
 @lru_cache(8)
 def _load(
-    model: str | Path, _version: object, encoder_dir: str | None, vectors: str | None
+    model: str | Path,
+    _version: object,
+    encoder_dir: str | None,
+    vectors: str | None,
+    judge_dir: str | None,
 ) -> Model:
     from vrnn_jax.engine.loading import open_engine
 
-    return Model(open_engine(model, encoder_dir, vectors))
+    return Model(open_engine(model, encoder_dir, vectors, judge_dir))
 
 
 def engine_of(model: Model) -> "Engine":

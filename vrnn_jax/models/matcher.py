@@ -59,7 +59,7 @@ def match_model(spec: MatchSpec, sizes: BertSizes) -> Network:
         views = [batch.vectors]
         if in_context:
             views += encoder.apply(params.get("encoder", {}), frozen, batch, keys[0])
-        encoded = _describe(batch, views, n_chunks)
+        encoded = describe(batch, views, n_chunks)
 
         def head(inputs: tuple[Params, Array | None]) -> match.MatchScores:
             return match.apply(inputs[0], encoded, inputs[1], spec.ablate)
@@ -69,7 +69,7 @@ def match_model(spec: MatchSpec, sizes: BertSizes) -> Network:
     return Network(init, apply)
 
 
-def _describe(batch: GridBatch, views: list[Array], n_chunks: int) -> match.Encoded:
+def describe(batch: GridBatch, views: list[Array], n_chunks: int) -> match.Encoded:
     members = jax.nn.one_hot(batch.chunks, n_chunks)
     real = members.sum(-1, keepdims=True)
     same = (batch.identities[:, 0, :, None] == batch.identities[:, 1, None]) * real[:, 0]

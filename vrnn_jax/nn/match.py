@@ -60,12 +60,17 @@ def init(key: Array, n_state: int, n_kinds: int) -> Params:
         "similarity_hidden": (_CELL + n_kinds + 2 * kinds, 32),
         "similarity": (32 + n_kinds + 2 * kinds, 1),
     }
+    return layers_init(key, sizes, _CELL)
+
+
+def layers_init(key: Array, sizes: dict[str, tuple[int, int]], n_cell: int) -> Params:
+    """Dense layers of `sizes`, and the "rounds" that `refined` takes."""
     refinement = {
-        "cell": (_CELL + _SURROUNDINGS, _CELL),
-        "row": (_CELL, _CELL),
-        "column": (_CELL, _CELL),
-        "out": (_CELL, _CELL),
-        "link": (_CELL, 1),
+        "cell": (n_cell + _SURROUNDINGS, n_cell),
+        "row": (n_cell, n_cell),
+        "column": (n_cell, n_cell),
+        "out": (n_cell, n_cell),
+        "link": (n_cell, 1),
     }
 
     def layers(key: Array, sizes: dict[str, tuple[int, int]]) -> Params:
@@ -131,11 +136,8 @@ def apply(p: Params, encoded: Encoded, key: Array | None, ablate: str = "") -> M
     cells = dropout(keys[2], cells, 0.1, shared=(1, 2, 3))
     links = first_links = dense(p["link"], cells)[..., 0] - 1
 
-    def refine(state: tuple[Array, Array], weights: Params) -> tuple[tuple[Array, Array], None]:
-        return _refine(weights, *state, valid), None
-
     if "refinement" not in ablate:
-        (cells, links), _ = jax.lax.scan(refine, (cells, links), p["rounds"])
+        cells, links = refined(p["rounds"], cells, links, valid)
     cells = dropout(keys[3], cells, 0.1, shared=(1, 2, 3))
     types, scores, tags = jnp.split(
         dense(p["labels"], cells), [LABELS[0], LABELS[0] + _N_LABELS], -1
@@ -186,6 +188,13 @@ def _chunks(p: Params, words: Array, members: Array) -> tuple[Array, Array]:
     return jnp.tanh(dense(p["chunk"], pooled)), jnp.stack(
         [2 * place - 1, jnp.log1p(sizes) - 1, sizes == 1], -1
     )
+
+
+def refined(rounds: Params, cells: Array, links: Array, valid: Array) -> tuple[Array, Array]:
+    def one_round(state: tuple[Array, Array], p: Params) -> tuple[tuple[Array, Array], None]:
+        return _refine(p, *state, valid), None
+
+    return jax.lax.scan(one_round, (cells, links), rounds)[0]
 
 
 def _refine(p: Params, cells: Array, links: Array, valid: Array) -> tuple[Array, Array]:

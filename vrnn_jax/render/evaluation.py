@@ -24,6 +24,19 @@ def _precision_recall(title: str, rows: dict[str, Any]) -> str:
 
 
 def _blocks(figures: dict[str, Any]) -> Iterator[str]:
+    if "everyday" in figures:
+        yield table(
+            ["Outside the task", "Rows", "Figure", "95% interval"],
+            (
+                [
+                    name,
+                    r["rows"],
+                    _number(r["value"]),
+                    _interval(r["interval"]) if "interval" in r else "",
+                ]
+                for name, r in figures["everyday"].items()
+            ),
+        )
     if "links" in figures:
         keys = ("protocol", "rule", "dataset", "system")
         yield table(
@@ -39,8 +52,15 @@ def _blocks(figures: dict[str, Any]) -> Iterator[str]:
         )
         yield _precision_recall("Exact links by type (gold chunks)", figures["by_type"])
         yield _precision_recall("Pairs kept by --only (raw text)", figures["filters"])
-        yield "Expected calibration error: {error:.3f} over {links} links (gold chunks).".format(
-            **figures["calibration"]
+        yield table(
+            ["Protocol", "Links", "Wrong", "Wrong, of those that differ", "Calibration error"],
+            (
+                [name, r["links"], *map(_number, (r["wrong"], r["wrong_differences"], r["error"]))]
+                for name, r in (
+                    ("gold chunks", figures["calibration"]),
+                    ("raw text", figures["raw_calibration"]),
+                )
+            ),
         )
     if "similarity" in figures:
         yield table(

@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, Template
 
 from vrnn_jax.explanation import Explanation, Link
 from vrnn_jax.jobs.differences import wordy
-from vrnn_jax.render.names import TYPE_NAMES
+from vrnn_jax.render.names import TYPE_NAMES, VERDICT_NAMES, chances, kind_name
 from vrnn_jax.render.plain import printable
 
 
@@ -40,7 +40,7 @@ def _pieces(result: Explanation, side: str) -> Iterator[_Piece]:
 
 def _kinds(result: Explanation) -> str:
     """What the page's filter can find the pair by."""
-    lone = {d.kind for d in result.differences} & {"added", "omitted"}
+    lone = {d.kind for d in result.differences} & {"added", "omitted"} | {result.verdict or ""}
     return (
         "error" if result.error else " ".join(sorted({link.type for link in result.links} | lone))
     )
@@ -63,7 +63,15 @@ def _template() -> Template:
     )
     return environment.get_template(
         "page.html",
-        globals={"pieces": _pieces, "kinds": _kinds, "wordy": wordy, "names": TYPE_NAMES},
+        globals={
+            "pieces": _pieces,
+            "kinds": _kinds,
+            "wordy": wordy,
+            "names": TYPE_NAMES,
+            "verdicts": VERDICT_NAMES,
+            "chances": chances,
+            "kind_name": kind_name,
+        },
     )
 
 

@@ -6,11 +6,11 @@ from itertools import zip_longest
 from wcwidth import width as display_width
 
 from vrnn_jax.explanation import Explanation
-from vrnn_jax.jobs.differences import wordy
-from vrnn_jax.render.names import TYPE_NAMES
+from vrnn_jax.render.names import TYPE_NAMES, VERDICT_NAMES, chances, kind_name
 from vrnn_jax.render.plain import printable
 
 _COLOURS = {"EQUI": "32", "OPPO": "1;31", "SPE1": "36", "SPE2": "34", "SIMI": "33", "REL": "35"}
+_VERDICT_COLOURS = {"same": "1;32", "different": "1;31", "unsure": "1;33"}
 _GAP = "  "
 
 
@@ -35,7 +35,7 @@ def format_explanation(
         rows: list[tuple[str, ...]] = [("A", "B", "Type", "Score", "Confidence")]
         for link in result.links:
             kind = f"{'_'.join((link.type, *link.tags))} {TYPE_NAMES[link.type]}"
-            phrases = printable(result.a.phrase(link.a)), printable(result.b.phrase(link.b))
+            phrases = _flat(result.a.phrase(link.a)), _flat(result.b.phrase(link.b))
             rows.append((*phrases, kind, str(link.score), f"{link.confidence:.2f}"))
         codes = ["1", *(_COLOURS[link.type] for link in result.links)]
         lines += [
@@ -44,18 +44,32 @@ def format_explanation(
             for line in row
         ]
         lines.append("")
-    for name, text, chunks in (
-        ("A", result.a, result.unaligned.a),
-        ("B", result.b, result.unaligned.b),
-    ):
-        if runs := text.runs(wordy(text, chunks)):
-            lines.append(paragraph(f"Only in {name}: ", " | ".join(runs)))
-    shares = f"matched: {result.coverage.a:.0%} of A, {result.coverage.b:.0%} of B"
-    lines += [
-        f"Similarity {result.similarity:.1f} of 5 ({shares})",
-        paint(paragraph("", result.summary), "1"),
+    findings = [
+        (
+            x.a or "-",
+            x.b or "-",
+            kind_name(x),
+            "" if x.confidence is None else f"{x.confidence:.2f}",
+        )
+        for x in result.differences
     ]
-    return "\n".join(lines)
+    findings += [(x.a, x.b, "reworded", f"{x.confidence:.2f}") for x in result.rewordings]
+    if findings:
+        rows = [("A", "B", "Change", "Confidence"), *(tuple(map(_flat, row)) for row in findings)]
+        lines += [
+            paint(line, "1" * (not n)) for n, row in enumerate(_table(rows, width)) for line in row
+        ]
+        lines.append("")
+    shares = f"matched: {result.coverage.a:.0%} of A, {result.coverage.b:.0%} of B"
+    lines.append(f"Similarity {result.similarity:.1f} of 5 ({shares})")
+    if result.verdict:
+        verdict = paragraph("", f"{VERDICT_NAMES[result.verdict]} ({chances(result)})")
+        lines.append(paint(verdict, _VERDICT_COLOURS[result.verdict]))
+    return "\n".join([*lines, paint(paragraph("", result.summary), "1")])
+
+
+def _flat(phrase: str) -> str:
+    return printable(" ".join(phrase.split()))
 
 
 def _table(rows: list[tuple[str, ...]], width: int) -> list[list[str]]:

@@ -13,9 +13,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
 from vrnn_jax.corpus.wa import format_pair
-from vrnn_jax.decode.links import with_unaligned
 from vrnn_jax.readers.rows import Row
-from vrnn_jax.types import Pair, TokenLink
 
 if TYPE_CHECKING:
     from vrnn_jax.jobs.explain import Analysed
@@ -45,7 +43,7 @@ def write(
             line = json.dumps(explanation.to_dict(), ensure_ascii=False)
             out.write(_LEFT_BARE_BY_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", line) + "\n")
     elif kind == "wa":
-        out.writelines(format_pair(_as_pair(result)) for _, result in results)
+        out.writelines(format_pair(result.as_pair()) for _, result in results)
     elif kind == "html":
         from vrnn_jax.render.page import page_parts
 
@@ -80,12 +78,3 @@ def _write_text(results: Iterable[tuple[Row, "Analysed"]], out: IO[str]) -> None
             + format_explanation(result.explanation, colour, width, with_id)
             + "\n"
         )
-
-
-def _as_pair(result: "Analysed") -> Pair:
-    explanation, a, b = result
-    links = (
-        TokenLink(a.chunk_tokens(x.a), b.chunk_tokens(x.b), x.type, x.score, x.tags)
-        for x in explanation.links
-    )
-    return with_unaligned(Pair(explanation.id, a, b), links)

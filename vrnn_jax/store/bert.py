@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from vrnn_jax.text.encoder_files import EncoderFiles
+from vrnn_jax.text.pretrained import Checkpoint
 
 _NAMES = {
     "attention_out": "attention.output.dense",
@@ -15,30 +16,31 @@ _NAMES = {
 }
 
 
+def affine(files: Checkpoint, *names: str) -> dict[str, np.ndarray]:
+    """Several layers that read one input become one."""
+    w, b = (
+        np.concatenate(files.tensors([f"{name}.{part}" for name in names]))
+        for part in ("weight", "bias")
+    )
+    return {"w": np.ascontiguousarray(w.T, np.float32), "b": b.astype(np.float32)}
+
+
+def layer_weights(files: Checkpoint, prefix: str, suffix: str = "") -> dict[str, Any]:
+    attention = (f"{prefix}.attention.self.{x}{suffix}" for x in ("query", "key", "value"))
+    rest = {ours: affine(files, f"{prefix}.{theirs}") for ours, theirs in _NAMES.items()}
+    return {"query_key_value": affine(files, *attention)} | rest
+
+
 def transformer_weights(encoder: EncoderFiles) -> dict[str, Any]:
-    def affine(*names: str) -> dict[str, np.ndarray]:
-        w, b = (
-            np.concatenate(encoder.tensors([f"{n}.{part}" for n in names]))
-            for part in ("weight", "bias")
-        )
-        return {"w": np.ascontiguousarray(w.T), "b": b}
-
-    def layer(prefix: str) -> dict[str, Any]:
-        attention = affine(
-            *(f"{prefix}.attention.self.{name}" for name in ("query", "key", "value"))
-        )
-        return {"query_key_value": attention} | {
-            k: affine(f"{prefix}.{v}") for k, v in _NAMES.items()
-        }
-
     positions, segments = encoder.tensors(
         ["embeddings.position_embeddings.weight", "embeddings.token_type_embeddings.weight"]
     )
     embedding = {
         "pieces": encoder.embeddings,
         "positions": positions + segments[0],  # Every sentence is a first segment here.
-        "norm": affine("embeddings.LayerNorm"),
+        "norm": affine(encoder, "embeddings.LayerNorm"),
     }
     return {"embedding": embedding} | {
-        f"layer{n + 1}": layer(f"encoder.layer.{n}") for n in range(encoder.sizes.layers)
+        f"layer{n + 1}": layer_weights(encoder, f"encoder.layer.{n}")
+        for n in range(encoder.sizes.layers)
     }

@@ -18,6 +18,13 @@ def flatten(tree: dict[str, Any], prefix: str = "") -> dict[str, np.ndarray]:
     return flat
 
 
+def halved(tree: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: halved(value) if isinstance(value, dict) else np.asarray(value, np.float16)
+        for name, value in tree.items()
+    }
+
+
 def write_arrays(path: Path, tree: dict[str, Any]) -> None:
     flat: dict[str, Any] = flatten(tree)
     with atomic_path(path) as partial, partial.open("wb") as stream:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from vrnn_jax.errors import ModelError
-from vrnn_jax.store.npz import read_arrays, write_arrays
+from vrnn_jax.store.npz import halved, read_arrays, write_arrays
 from vrnn_jax.system.files import PathLike, atomic_path, fingerprint, sha256, write_json
 from vrnn_jax.text.pretrained import MINILM, Pretrained
 
@@ -74,6 +74,18 @@ def _encoder(named: dict[str, Any]) -> Pretrained:
     if named == {"repository": MINILM.repository, "revision": MINILM.revision}:
         return MINILM
     return Pretrained.from_json(named)
+
+
+def with_reviewer_of(name: PathLike, tuned: Saved) -> Saved:
+    """A tuned aligner keeps its origin's verdicts, but its links owe nothing to that reviewer."""
+    origin = read(name)
+    if not (reviewer := origin.settings.get("reviewer")):
+        return tuned
+    reviewer["judging"]["blend"] = 0.0
+    return tuned._replace(
+        settings=tuned.settings | {"reviewer": reviewer},
+        arrays=tuned.arrays | {"reviewer": halved(origin.arrays["reviewer"])},
+    )
 
 
 def weights_digest(name: PathLike) -> str:

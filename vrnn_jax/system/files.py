@@ -62,6 +62,20 @@ def atomic_path(path: PathLike, folder: bool = False) -> Iterator[Path]:
         shutil.rmtree(partial, ignore_errors=True) if folder else partial.unlink(missing_ok=True)
 
 
+@contextmanager
+def new_folder(path: str) -> Iterator[Path]:
+    """As `atomic_path`, for a folder that must not exist, before the work or after it."""
+
+    def refuse_existing() -> None:
+        if Path(path).exists():
+            raise InputError(f"--out={path} exists already: name a new folder")
+
+    refuse_existing()
+    with atomic_path(path, folder=True) as folder:
+        yield folder
+        refuse_existing()
+
+
 def write_text(path: PathLike, text: str) -> None:
     with atomic_path(path) as partial:
         partial.write_text(text, encoding="utf-8", newline="\n")

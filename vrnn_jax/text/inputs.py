@@ -8,6 +8,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from vrnn_jax.errors import InputError
+from vrnn_jax.text.formatting import without_formatting
 from vrnn_jax.text.tokens import TokenizedText, tokenize
 from vrnn_jax.types import Span, spans_from_starts
 
@@ -37,7 +38,7 @@ def prepare(value: Any, side: str) -> Prepared:
         raise InputError(f"text {side} is missing")
     if isinstance(value, str):
         _check_size(value, side)
-        prepared = Prepared(value, tokenize(value), None)
+        prepared = Prepared(value, tokenize(without_formatting(value)), None)
     elif isinstance(value, list | tuple):
         prepared = _from_tokens(value, side)
     else:

@@ -49,8 +49,22 @@ MINILM = Pretrained(
         ("layer_norm_eps", 1e-12),
     ),
 )
+JUDGE = Pretrained(
+    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
+    "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
+    "26d0be09cdf9cb6c50949977b3b6ceb1ee7edfd68fbc37f4398198eee213bc59",
+    (
+        ("num_hidden_layers", 12),
+        ("num_attention_heads", 12),
+        ("hidden_size", 768),
+        ("position_buckets", 256),
+        ("max_position_embeddings", 512),
+        ("layer_norm_eps", 1e-7),
+        ("labels", "entailment neutral contradiction"),
+    ),
+)
 # The setting by which a user names a folder in place of the hub.
-_FOLDER_SETTINGS = {MINILM.repository: "encoder_dir"}
+_FOLDER_SETTINGS = {MINILM.repository: "encoder_dir", JUDGE.repository: "judge_dir"}
 
 
 def folder_for(source: Pretrained, given: str | None) -> str | None:

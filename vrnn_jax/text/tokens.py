@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from vrnn_jax.text.treebank import treebank_tokens
@@ -18,7 +19,7 @@ _KEPT_WHOLE = re.compile(
     r"""((?:https?://|www\.)[^\s<>"]*[^\s<>".,;:!?')\]]"""
     r"|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
     rf"|[\U0001f1e6-\U0001f1ff]{{2}}|{_EMOJI}(?:\u200d{_EMOJI})*"
-    r"""|''|``|["\u2014\u2026\u20ac\u00a3\u00a5\u3001\u3002\uff01\uff0c\uff1f]|^'(?=\w{3}))"""
+    r"""|''|``|["\u2264\u2265\u2260\u20b9\u2014\u2026\u20ac\u00a3\u00a5\u3001\u3002\uff01\uff0c\uff1f]|^'(?=\w{3}))"""
 )
 _ABBREVIATION = re.compile(
     r"(?:[^\W\d_]\.){2,}|(?:mrs?|ms|dr|prof|st|mt|jr|sr|gen|gov|sen|rep|rev|lt|col|sgt|capt|vs|cf"
@@ -33,6 +34,8 @@ _INITIAL = re.compile(r"[A-Z]\.")
 _STOPS = frozenset(".!?\u3002\uff01\uff1f")
 _CLOSERS = frozenset("\"')]")
 _PARAGRAPH = re.compile(r"\n\s*\n|\n\s*(?:[-*\u2022]|\d+[.)])\s")
+_FIELD = re.compile(r"\s*[^\s:]+(?: [^\s:]+){0,3}: +\S")
+_NARROWEST_WRAP, _WIDEST_WRAP = 28, 80
 
 
 class TokenizedText(NamedTuple):
@@ -45,10 +48,10 @@ def tokenize(text: str) -> TokenizedText:
     plain = text.translate(_PLAIN)
     runs = list(re.finditer(r"\S+", plain))
     offsets: list[Span] = []
-    starts, stopped = [], False
+    starts, stopped, items = [], False, _deliberate_breaks(text)
     for i, run in enumerate(runs):
         following = runs[i + 1][0] if i + 1 < len(runs) else ""
-        if stopped or (i and _PARAGRAPH.search(text, runs[i - 1].end(), run.end() + 1)):
+        if stopped or (i and _starts_item(text, runs[i - 1].end(), run, items)):
             starts.append(len(offsets))
         spans, stopped = _split_run(run[0], following[:1].isupper(), not following)
         if stopped and following[:1].islower() and (run[0][-1] in _CLOSERS or ".." in run[0]):
@@ -58,6 +61,28 @@ def tokenize(text: str) -> TokenizedText:
         offsets += [(run.start() + start, run.start() + stop) for start, stop in spans]
     tokens = tuple(text[start:stop] for start, stop in offsets)
     return TokenizedText(tokens, tuple(offsets), spans_from_starts(starts, len(tokens)))
+
+
+def _starts_item(text: str, gap: int, run: re.Match[str], breaks: set[int]) -> bool:
+    if "\n" not in text[gap : run.start()]:
+        return False
+    return (
+        bool(_PARAGRAPH.search(text, gap, run.end() + 1))
+        or text.rfind("\n", gap, run.start()) in breaks
+    )
+
+
+def _deliberate_breaks(text: str) -> set[int]:
+    """Line breaks that wrapping can't explain: the next word had room, or both lines are fields."""
+    lines, found, end = text.split("\n"), set(), -1
+    width = max(len(line.rstrip()) for line in lines)
+    for line, following in pairwise(lines):
+        end += len(line) + 1
+        needed = len(line.rstrip()) + 1 + len("".join(following.split()[:1]))
+        fields = _FIELD.match(line) and _FIELD.match(following)
+        if fields or width < _NARROWEST_WRAP or needed < 0.75 * min(width, _WIDEST_WRAP):
+            found.add(end)
+    return found
 
 
 def split_on_spaces(text: str) -> TokenizedText:

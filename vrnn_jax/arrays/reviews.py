@@ -1,0 +1,68 @@
+"""Sentence pairs as the reviewer reads them."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from vrnn_jax.arrays.batching import length_mask, scatter
+from vrnn_jax.arrays.forest import padded
+from vrnn_jax.arrays.grids import GridBatch, GridBatcher, Shape
+from vrnn_jax.text.readings import Reading
+from vrnn_jax.types import Sentence, Span
+
+REVIEW_SHAPES = (Shape(0, 16, 8), Shape(0, 36, 18), Shape(0, 72, 36), Shape(0, 72, 72))
+N_MARKS = 2
+
+
+class Judged(NamedTuple):
+    """What the judge made of one side. In a batch, each field starts with [pair, side]."""
+
+    words: Any  # [word, layer, width]
+    whole: Any  # [upper layer, width]
+    logits: Any  # That this side follows from the other, is neutral, or contradicts it.
+
+
+class Exhibit(NamedTuple):
+    """One side of a pair."""
+
+    reading: Reading
+    chunks: tuple[Span, ...]
+    judged: Judged | None = None
+
+    @property
+    def sentence(self) -> Sentence:
+        return Sentence(tuple(word or '"' for word in self.reading.words), self.chunks)
+
+
+class ReviewBatch(NamedTuple):
+    words: GridBatch
+    marks: Any  # [pair, side, word, ·] it is in a conflict; it ends a sentence.
+    judged: Judged | None
+
+
+def review_shape(a: Exhibit, b: Exhibit, ladder: Sequence[Shape] = REVIEW_SHAPES) -> Shape | None:
+    words = max(len(a.reading.words), len(b.reading.words))
+    chunks = max(len(a.chunks), len(b.chunks))
+    return next((s for s in ladder if words <= s.words and chunks <= s.chunks), None)
+
+
+def review_batch(
+    batcher: GridBatcher, pairs: Sequence[tuple[Exhibit, Exhibit]], rows: int, shape: Shape
+) -> ReviewBatch:
+    words = batcher.batch([(a.sentence, b.sentence) for a, b in pairs], rows, shape)
+    sides = [side for pair in pairs for side in pair]
+    readings = [side.reading for side in sides]
+    mask = length_mask([len(x.words) for x in readings], 2 * rows, shape.words).reshape(rows, 2, -1)
+    marked = [(i in x.conflicts, i in x.stops) for x in readings for i in range(len(x.words))]
+    marks, judged = scatter(marked, mask, np.float32), [x.judged for x in sides if x.judged]
+    if not judged:
+        return ReviewBatch(words, marks, None)
+
+    def by_side(values: Sequence[np.ndarray]) -> np.ndarray:
+        shape = values[0].shape
+        return padded(np.stack(values), 2 * rows, *shape).reshape(rows, 2, *shape)
+
+    states, whole, logits = zip(*judged, strict=True)
+    in_rows = scatter(np.concatenate(states), mask, np.float16)
+    return ReviewBatch(words, marks, Judged(in_rows, by_side(whole), by_side(logits)))

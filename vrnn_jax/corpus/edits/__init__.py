@@ -1,0 +1,1 @@
+"""Model-labelled minimal edits and harmless rewordings, for verdicts."""

@@ -1,0 +1,122 @@
+"""Runs the reviewer: two readings in; word links, blame and entailment out."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
+from typing import Any
+
+import jax
+
+from vrnn_jax import runtime
+from vrnn_jax.arrays.batching import group_by_shape
+from vrnn_jax.arrays.grids import GridBatcher, Shape
+from vrnn_jax.arrays.reviews import Exhibit, ReviewBatch, review_batch, review_shape
+from vrnn_jax.decode.grid import Grid
+from vrnn_jax.decode.opinions import Judging, Opinion, scaled
+from vrnn_jax.engine.hearings import judge_pairs
+from vrnn_jax.engine.judge import Judge, open_judge
+from vrnn_jax.models.matcher import probabilities
+from vrnn_jax.models.reviewing import ReviewSpec, review_model
+from vrnn_jax.nn.layers import Params
+from vrnn_jax.runtime import dispatch, programs
+from vrnn_jax.store.npz import halved
+from vrnn_jax.store.saved import Saved
+from vrnn_jax.text.encoder_files import EncoderFiles
+from vrnn_jax.text.pretrained import Pretrained
+from vrnn_jax.text.vectors import PcaVectors
+
+_WORDS_PER_BATCH = 128
+_PAIRS_AT_ONCE = 128  # Bounds the memory of the judge's states, and the wait for a result.
+
+Exhibits = tuple[Exhibit, Exhibit]
+
+
+@cache
+def _compiled(spec: ReviewSpec, chunks: int, mesh: Any) -> Any:
+    def review(weights: Params, batch: ReviewBatch) -> Any:
+        scales = weights.get("scales", {})
+        words, grids = review_model(spec).apply(weights["params"], scales, batch, chunks)
+        return tuple(map(jax.nn.sigmoid, words)), probabilities(grids)[:3]
+
+    return programs.for_batches(review, mesh, "review", spec, chunks)
+
+
+def _rows(shape: Shape) -> int:
+    return max(1, _WORDS_PER_BATCH // shape.words)
+
+
+class Reviewer:
+    """`weights` has the network's "params", and with a judge the "scales" of its states."""
+
+    def __init__(
+        self,
+        spec: ReviewSpec,
+        weights: Params,
+        encoder: EncoderFiles,
+        judge: Judge | None,
+        judging: Judging,
+    ):
+        self.spec, self.weights, self.judge, self.judging = spec, weights, judge, judging
+        table = PcaVectors(encoder, {"mean": weights["mean_vector"]}).table
+        self.batcher, self._mesh = GridBatcher(encoder, table, False, False), runtime.mesh()
+
+    @classmethod
+    def from_saved(cls, saved: Saved, encoder: EncoderFiles, judge_dir: str | None) -> "Reviewer":
+        settings = saved.settings["reviewer"]
+        judge = settings["judge"] and open_judge(Pretrained.from_json(settings["judge"]), judge_dir)
+        spec, judging = ReviewSpec(**settings["architecture"]), Judging(**settings["judging"])
+        return cls(spec, saved.arrays["reviewer"], encoder, judge, judging)
+
+    def added_to(self, saved: Saved) -> Saved:
+        settings = {
+            "architecture": self.spec._asdict(),
+            "judge": self.judge and self.judge.files.source.to_json(),
+            "judging": self.judging._asdict(),
+        }
+        return saved._replace(
+            settings=saved.settings | {"reviewer": settings},
+            arrays=saved.arrays
+            | halved({"members": saved.arrays["members"], "reviewer": self.weights}),
+        )
+
+    @cached_property
+    def _on_device(self) -> Any:
+        return runtime.put(self.weights, self._mesh)
+
+    def with_hearings(self, pairs: Sequence[Exhibits]) -> Iterator[Exhibits]:
+        """The pairs with the judge's states, if there is a judge."""
+        for start in range(0, len(pairs), _PAIRS_AT_ONCE):
+            part = pairs[start : start + _PAIRS_AT_ONCE]
+            if self.judge is None or part[0][0].judged:
+                yield from part
+                continue
+            judged = judge_pairs(self.judge, [(a.reading, b.reading) for a, b in part])
+            for (a, b), (first, second) in zip(part, judged, strict=True):
+                yield a._replace(judged=first), b._replace(judged=second)
+
+    def review(self, pairs: Sequence[Exhibits]) -> Iterator[tuple[Opinion, Grid]]:
+        """For pairs that fit a shape."""
+        for start in range(0, len(pairs), _PAIRS_AT_ONCE):
+            yield from self._review(list(self.with_hearings(pairs[start : start + _PAIRS_AT_ONCE])))
+
+    def _review(self, pairs: list[Exhibits]) -> Iterator[tuple[Opinion, Grid]]:
+        def build(shape: Shape, numbers: list[int]) -> ReviewBatch:
+            return review_batch(self.batcher, [pairs[i] for i in numbers], _rows(shape), shape)
+
+        def run(shape: Shape, batch: ReviewBatch) -> Any:
+            return _compiled(self.spec, shape.chunks, self._mesh)(self._on_device, batch)
+
+        def split(numbers: list[int], outputs: Any) -> Iterator[tuple[Opinion, Grid]]:
+            (word_links, blame, follows), (links, labels, tags) = outputs
+            for row, number in enumerate(numbers):
+                in_a, in_b = (slice(len(side.reading.words)) for side in pairs[number])
+                cells = (row, *(slice(len(side.chunks)) for side in pairs[number]))
+                same = scaled(float(follows[row].prod()), self.judging.calibration)
+                first, second = (max(float(x), same) for x in follows[row])
+                blamed = blame[row, 0, in_a], blame[row, 1, in_b]
+                yield (
+                    Opinion(word_links[row, in_a, in_b], blamed, (first, second), same),
+                    Grid(links[cells], labels[cells], tags[cells], None),
+                )
+
+        shapes: list[Any] = [review_shape(a, b) for a, b in pairs]
+        return dispatch.run_batches(group_by_shape(shapes, _rows), build, run, split, self._mesh)

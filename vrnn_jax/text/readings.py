@@ -1,0 +1,175 @@
+"""How two texts are read beside each other, before any network sees them.
+
+Spellings of one thing are made alike, so that no network can be upset by them. Quantities and
+symbols that differ are noted, so that no network can overlook them.
+"""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from vrnn_jax.text.quantities import Quantity, find_quantities, same_unit, same_value
+from vrnn_jax.text.typos import corrections
+from vrnn_jax.text.words import plain_form
+
+_DASHES = re.compile("--+|[\u2010-\u2015\u2212]")
+_INVISIBLE = re.compile("[\u00ad\ufe0e\ufe0f\u2060]")
+_HUGS_LEFT = re.compile(r"[.,;:!?%)\]}]+|n't|'(?:s|re|ve|ll|d|m)?", re.IGNORECASE)
+_HUGS_RIGHT = frozenset("([{$\u00a3\u20ac\u00a5")
+_MOST_UNMATCHED = 12  # Beyond this the texts are too far apart to say which answers which.
+
+Places = tuple[int, ...]
+
+
+class Reading(NamedTuple):
+    """A word for each token, or "" where it adds nothing."""
+
+    words: tuple[str, ...]
+    stops: frozenset[int] = frozenset()  # Tokens that end a sentence.
+    conflicts: frozenset[int] = frozenset()  # Tokens that certainly differ from the other text.
+
+    def part(self, tokens: Sequence[int]) -> "Reading":
+        stops, conflicts = (
+            frozenset(new for new, old in enumerate(tokens) if old in marked)
+            for marked in (self.stops, self.conflicts)
+        )
+        return Reading(tuple(self.words[i] for i in tokens), stops, conflicts)
+
+    @property
+    def content(self) -> list[int]:
+        """The tokens that two texts must share to be evidently the same."""
+        return [
+            i for i, word in enumerate(self.words) if word and not (word == "." and i in self.stops)
+        ]
+
+    def as_text(self) -> tuple[str, list[tuple[int, int]]]:
+        """The words as people would type them, and the characters of each."""
+        text, spans, hugged = "", [], True
+        for i, word in enumerate(self.words):
+            if word:
+                text += "" if hugged or _HUGS_LEFT.fullmatch(word) else " "
+                hugged = word in _HUGS_RIGHT
+            spans.append((len(text), len(text) + len(word)))
+            text += word
+            if (i in self.stops or i == len(self.words) - 1) and text[-1:] not in ".!?":
+                text += "."
+        return text, spans
+
+
+def plain_word(token: str) -> str:
+    # Compatibility forms would make 10² into 102.
+    raised = any(unicodedata.decomposition(c).startswith("<su") for c in token)
+    word = _INVISIBLE.sub("", _DASHES.sub("-", token if raised else plain_form(token)))
+    return "" if word == '"' else word.encode(errors="replace").decode()
+
+
+def evidently_same(a: Reading, b: Reading) -> bool:
+    first, second = ([side.words[i].casefold() for i in side.content] for side in (a, b))
+    return first == second and not (a.conflicts or b.conflicts)
+
+
+def read_pair(a: Reading, b: Reading) -> tuple[Reading, Reading]:
+    """`a` and `b` hold the texts' own tokens. Swapping them swaps the result."""
+    if b.words < a.words:
+        b, a = read_pair(b, a)
+        return a, b
+    first, second = ([plain_word(token) for token in side.words] for side in (a, b))
+    fixes = corrections(first, second), corrections(second, first)
+    first, second = (
+        [fix.get(x, x) for x in own] for own, fix in zip((first, second), fixes, strict=True)
+    )
+    conflicts = [*_reconcile_quantities(first, second), _lone_symbols(first, second)]
+    return (
+        Reading(tuple(first), a.stops, frozenset(i for own, _ in conflicts for i in own)),
+        Reading(tuple(second), b.stops, frozenset(i for _, own in conflicts for i in own)),
+    )
+
+
+def _reconcile_quantities(a: list[str], b: list[str]) -> Iterator[tuple[Places, Places]]:
+    """Respells equal quantities alike, in place, and gives the tokens of those that conflict."""
+    firsts, seconds = find_quantities(a), find_quantities(b)
+    equal: list[tuple[Quantity, Quantity]] = []
+    for convert in (False, True):
+        if convert and max(len(firsts), len(seconds)) > _MOST_UNMATCHED:
+            break
+        for x in list(firsts):
+            fitting = [y for y in seconds if (convert or same_unit(x, y)) and same_value(x, y)]
+            if fitting:
+                y = min(fitting, key=lambda y: y.comparator != x.comparator)
+                equal.append((x, y))
+                firsts.remove(x)
+                seconds.remove(y)
+    for x, y in equal:
+        if x.comparator and y.comparator:
+            signs = [range(q.start - q.comparator_tokens, q.start) for q in (x, y)]
+            if x.comparator == y.comparator:
+                _respell(a, b, *signs)
+            else:
+                yield tuple(signs[0]), tuple(signs[1])
+        if not _may_be_labels(a[x.start], b[y.start], x):
+            _respell(a, b, *_tokens(x, y))
+    for x, y in _counterparts(firsts, seconds):
+        if same_value(x, y) is False and not _may_be_no_number(a[x.start], b[y.start]):
+            own, other = _tokens(x, y)
+            yield tuple(own), tuple(other)
+
+
+def _counterparts(a: list[Quantity], b: list[Quantity]) -> list[tuple[Quantity, Quantity]]:
+    """Of quantities without an equal, those that stand in each other's place."""
+
+    def moved(x: Quantity, others: list[Quantity]) -> bool:
+        return any(x.values == y.values and same_value(x, y) is None for y in others)
+
+    if max(len(a), len(b)) > _MOST_UNMATCHED:
+        return []
+    a, b = [x for x in a if not moved(x, b)], [y for y in b if not moved(y, a)]
+    if len(a) == len(b):
+        return list(zip(a, b, strict=True))
+    alike = [(x, y) for x in a for y in b if x.unit and same_unit(x, y)]
+    return alike if len(alike) == 1 else []
+
+
+def _tokens(x: Quantity, y: Quantity) -> tuple[range, range]:
+    """A following word that both share is left out, since it may be no unit at all."""
+    shared = x.unit == y.unit and x.unit_tokens == y.unit_tokens
+    first, second = (range(q.start, q.stop + (0 if shared else q.unit_tokens)) for q in (x, y))
+    return first, second
+
+
+def _may_be_labels(first: str, second: str, x: Quantity) -> bool:
+    """Version 3.10 is not version 3.1, and agent 007 is not agent 7."""
+    bare = all(re.fullmatch(r"[\d.]+", word) for word in (first, second))
+    return bare and first != second and first.strip("0.") == second.strip("0.") and x.unit != "%"
+
+
+def _may_be_no_number(*words: str) -> bool:
+    return any(word.lower() in ("one", "first", "second") for word in words)
+
+
+def _respell(a: list[str], b: list[str], in_a: range, in_b: range) -> None:
+    first, second = a[in_a.start : in_a.stop], b[in_b.start : in_b.stop]
+    if [word.lower() for word in first] != [word.lower() for word in second]:
+        chosen = min(first, second, key=lambda words: (len(words), words))
+        for side, span in ((a, in_a), (b, in_b)):
+            side[span.start : span.stop] = chosen + [""] * (len(span) - len(chosen))
+
+
+def _lone_symbols(a: list[str], b: list[str]) -> tuple[Places, Places]:
+    """An emoji has no other wording. A sign has, so it counts only where another took its place."""
+
+    def lone(own: list[str], other: list[str], categories: tuple[str, ...]) -> Places:
+        def symbols(word: str) -> list[str]:
+            return [c for c in word if unicodedata.category(c) in categories and c not in "°©®"]
+
+        surplus = Counter(symbols("".join(own))) - Counter(symbols("".join(other)))
+        return (
+            tuple(i for i, word in enumerate(own) if surplus.keys() & symbols(word))
+            if surplus
+            else ()
+        )
+
+    signs = lone(a, b, ("Sm", "Sc")), lone(b, a, ("Sm", "Sc"))
+    first, second = signs if all(signs) else ((), ())
+    return first + lone(a, b, ("So",)), second + lone(b, a, ("So",))
