@@ -10,7 +10,7 @@ import vrnn_jax
 PACKAGE = ROOT / "vrnn_jax"
 # A room imports only from its own row and the rows before it.
 ROWS = (
-    "errors types version explanation",
+    "errors types version explanation results",
     "system",
     "text",
     "readers",

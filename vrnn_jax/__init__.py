@@ -7,25 +7,29 @@ from vrnn_jax.errors import VrnnError
 from vrnn_jax.version import __version__
 
 if TYPE_CHECKING:
-    from vrnn_jax.api import explain, run_experiment, to_html
+    from vrnn_jax.api import check, diff, explain, run_experiment, to_html
     from vrnn_jax.config import Config
     from vrnn_jax.experiment.run import Run
     from vrnn_jax.explanation import Explanation
     from vrnn_jax.jobs.model import Model, load
     from vrnn_jax.models.zoo import Architecture, register
     from vrnn_jax.nn.cells import Cell
+    from vrnn_jax.results.changes import Diff
+    from vrnn_jax.results.claims import Check
 
 __all__ = [
-    "Architecture", "Cell", "Config", "Explanation", "Model", "Run", "VrnnError", "__version__",
-    "explain", "load", "register", "run_experiment", "to_html",
+    "Architecture", "Cell", "Check", "Config", "Diff", "Explanation", "Model", "Run", "VrnnError",
+    "__version__", "check", "diff", "explain", "load", "register", "run_experiment", "to_html",
 ]  # fmt: skip
 
 # Imported on first use, so that `import vrnn_jax` does not wait for JAX.
 _HOMES = {
-    **dict.fromkeys(("explain", "run_experiment", "to_html"), "api"),
+    **dict.fromkeys(("check", "diff", "explain", "run_experiment", "to_html"), "api"),
     **dict.fromkeys(("Architecture", "register"), "models.zoo"),
     "Cell": "nn.cells",
+    "Check": "results.claims",
     "Config": "config",
+    "Diff": "results.changes",
     "Explanation": "explanation",
     **dict.fromkeys(("Model", "load"), "jobs.model"),
     "Run": "experiment.run",

@@ -1,10 +1,13 @@
 """The public functions."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
 
 from vrnn_jax.explanation import Explanation
 from vrnn_jax.jobs.model import load
+from vrnn_jax.readers.documents import DocumentInput, as_document, as_sources
+from vrnn_jax.results.changes import Diff
+from vrnn_jax.results.claims import Check
 from vrnn_jax.system.files import PathLike
 from vrnn_jax.text.inputs import TextInput, prepare
 
@@ -21,6 +24,23 @@ def explain(
     return load(model).explain(a, b, threshold=threshold)
 
 
+def check(
+    source: DocumentInput | Sequence[DocumentInput],
+    text: DocumentInput,
+    *,
+    model: PathLike = "best",
+) -> Check:
+    """Checks `text` against one source or a list of them. See `Model.check`."""
+    documents: Any = as_sources(source), as_document(text, "b")
+    return load(model).check(*documents)
+
+
+def diff(old: DocumentInput, new: DocumentInput, *, model: PathLike = "best") -> Diff:
+    """Compares two versions of a document by meaning. See `Model.diff`."""
+    documents: Any = as_document(old, "a"), as_document(new, "b")
+    return load(model).diff(*documents)
+
+
 def run_experiment(config: "Config") -> "Run":
     """Does what `vrnn-jax train` does."""
     from vrnn_jax.experiment import run
@@ -28,8 +48,8 @@ def run_experiment(config: "Config") -> "Run":
     return run.run_experiment(config)
 
 
-def to_html(results: Explanation | Iterable[Explanation]) -> str:
+def to_html(results: Explanation | Check | Diff | Iterable[Explanation | Check | Diff]) -> str:
     """The self-contained page that `--format=html` writes."""
     from vrnn_jax.render.page import page_parts
 
-    return "".join(page_parts([results] if isinstance(results, Explanation) else results))
+    return "".join(page_parts(results if isinstance(results, Iterable) else [results]))

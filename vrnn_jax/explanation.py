@@ -1,5 +1,6 @@
 """The typed, immutable result of explaining two texts."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -123,6 +124,21 @@ class Meta(Mapping[str, Any]):
         return repr(self._values)
 
 
+def json_value(value: Any) -> Any:
+    """A user's own value as JSON can hold it: a date in ISO form, and anything odd as its text."""
+    if isinstance(value, Mapping):
+        return {str(key): json_value(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [json_value(item) for item in value]
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else None
+    if value is None or isinstance(value, str | int):
+        return value
+    if hasattr(value, "isoformat"):
+        return value.isoformat()
+    return json_value(value.tolist()) if hasattr(value, "tolist") else str(value)
+
+
 def _fields(value: Any) -> dict[str, Any]:
     return {name: getattr(value, name) for name in value.__dataclass_fields__}
 
@@ -135,6 +151,8 @@ def _listed(difference: Difference) -> str:
 @dataclass(frozen=True, kw_only=True)
 class Explanation:
     """When `error` is set, the pair could not be explained and `similarity` is None."""
+
+    columns = COLUMNS
 
     model: str
     id: str = "1"
@@ -172,7 +190,7 @@ class Explanation:
         )
         return {
             "format_version": FORMAT_VERSION, "model": self.model, "id": self.id, "error": None,
-            "meta": dict(self.meta), "similarity": self.similarity,
+            "meta": json_value(self.meta), "similarity": self.similarity,
             "coverage": self.coverage._asdict(), "a": a, "b": b,
             "links": [vars(x) | {"a": list(x.a), "b": list(x.b), "tags": list(x.tags)} for x in self.links],
             "unaligned": {"a": list(self.unaligned.a), "b": list(self.unaligned.b)},
@@ -204,9 +222,9 @@ class Explanation:
         return dict(zip(COLUMNS, cells, strict=True))
 
     def __str__(self) -> str:
-        from vrnn_jax.render.terminal import format_explanation
+        from vrnn_jax.render.writers import format_result
 
-        return format_explanation(self)
+        return format_result(self)
 
     def _repr_html_(self) -> str:
         from vrnn_jax.render.page import page_parts

@@ -20,15 +20,22 @@ def main(argv: Sequence[str]) -> None:
     flags = Flags(__doc__)
     flags.add("model", str, "best", "best, fast, or a saved model's folder.")
     flags.add(
-        "dev_only", bool, False, "Score only the development parts of the stress set and the edits."
+        "dev_only", bool, False, "Score only the development parts of the sets that have one."
     )
     flags.add("format", str, "text", "Output format.", ("text", "json"))
+    flags.add("documents", bool, False, "Score check and diff, in place of explain.")
     flags.add("sample", int, None, "Score at most this many rows of each outside set.")
     flags.add_folders(judge=True)
     flags.parse(argv)
     if flags.sample is not None and flags.sample < 1:
         raise ConfigError("--sample must be 1 or more")
     model = load(flags.model, encoder_dir=flags.encoder_dir, judge_dir=flags.judge_dir)
+    if flags.documents:
+        from vrnn_jax.experiment.score_documents import score_check, score_diff
+
+        where = (model, "dev" if flags.dev_only else "test", flags.data_dir, flags.sample)
+        _print({"model": flags.model, "everyday": score_diff(*where) | score_check(*where)}, flags)
+        return
     from vrnn_jax.experiment.benchmarks import score_links, score_similarity, score_stress
     from vrnn_jax.experiment.everyday import score_edits, score_outside
 
@@ -49,4 +56,8 @@ def main(argv: Sequence[str]) -> None:
             flags.data_dir,
         )
         figures["similarity"] = score_similarity(engine, flags.data_dir)
+    _print(figures, flags)
+
+
+def _print(figures: dict[str, Any], flags: Flags) -> None:
     print(json.dumps(figures) if flags.format == "json" else format_benchmarks(figures))

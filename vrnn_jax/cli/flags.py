@@ -123,6 +123,10 @@ class Flags:
             named += [model / "model.json", model / "weights.npz"]
         protect_inputs(self.output, [*inputs, *self.flag_files, *named])
 
+    def choices(self, name: str) -> list[str]:
+        parser: Any = self._values[name].parser
+        return parser.enum_values
+
     def given(self, name: str) -> bool:
         return bool(self._values[name].present)
 

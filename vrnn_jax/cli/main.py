@@ -18,6 +18,8 @@ from vrnn_jax.version import __version__
 
 COMMANDS = {
     "explain": "say whether two short texts mean the same, and which phrases match",
+    "check": "say whether sources support a text, and show the phrases at fault",
+    "diff": "show what changed in meaning between two versions of a document",
     "train": "train a model, score it beside the baselines, and save it",
     "score": "score a .wa file against a gold one",
     "compare": "test whether two .wa files or runs differ",
@@ -26,6 +28,7 @@ COMMANDS = {
     "parse": "give sentences dependency trees and chunks",
     "train-syntax": "rebuild the parser and chunker",
     "train-reviewer": "rebuild the network that gives verdicts and word links",
+    "train-checker": "refit how check weighs a claim",
     "data": "fetch or verify the corpora",
 }
 _BROKEN_PIPE, _INTERRUPTED = 141, 130
@@ -110,7 +113,7 @@ def run() -> None:
         sys.stdout.reconfigure(errors="replace")
     status = main()
     if (
-        status not in (0, 3)
+        status not in (0, 3, 4)
         and "jax" in sys.modules
         and sys.modules["jax"].distributed.is_initialized()
     ):

@@ -11,6 +11,7 @@ from vrnn_jax.system.cache import cache_dir
 from vrnn_jax.system.decoding import read_lines
 
 WORD_LINK_SETS = ("multimwa_mtref", "edinburgh", "msr_rte")
+CHECK_SETS = ("ragtruth_summary", "frank_cnndm", "summedits")
 
 log = logging.getLogger(__name__)
 

@@ -26,6 +26,14 @@ class Judging(NamedTuple):
     chunking: tuple[float, ...] = (0.0, 1.0)  # Of the logit that the chunker cut a link rightly.
 
 
+class Checking(NamedTuple):
+    """The settings of `check`, chosen on development data."""
+
+    weights: dict[str, float]  # Of a claim's signs, in the logit of its support.
+    faulty: float  # A claim with less support is contradicted or unsupported.
+    supported: float  # From this support on it is supported. Between the two it is unsure.
+
+
 class Opinion(NamedTuple):
     """Probabilities."""
 

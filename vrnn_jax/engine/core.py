@@ -4,19 +4,23 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from vrnn_jax.decode.grid import Grid
 from vrnn_jax.decode.links import Decoding, Group, decode
-from vrnn_jax.decode.opinions import Judging, Opinion, respect_conflicts
+from vrnn_jax.decode.opinions import Checking, Judging, Opinion, respect_conflicts
 from vrnn_jax.decode.passages import Passage, join
 from vrnn_jax.engine.aligner import Aligner, Alignment, is_swapped
 from vrnn_jax.engine.chunking import chunked
 from vrnn_jax.engine.excerpts import Hearable, review_texts
+from vrnn_jax.engine.hearings import hear_one_way
 from vrnn_jax.engine.labeller import Labeller
 from vrnn_jax.engine.parser import ShippedParser, shipped_parser
 from vrnn_jax.engine.reviewer import Reviewer
 from vrnn_jax.errors import InputError, ModelError
 from vrnn_jax.text.inputs import Prepared
 from vrnn_jax.text.readings import Reading, read_pair
+from vrnn_jax.text.words import word_salience
 from vrnn_jax.types import Pair, Sentence
 
 Texts = tuple[Prepared, Prepared]
@@ -44,14 +48,9 @@ def readings(a: Prepared, b: Prepared) -> tuple[Reading, Reading]:
 
 
 class Engine:
-    def __init__(
-        self,
-        name: str,
-        network: Aligner | Labeller,
-        encoder_dir: str | None = None,
-        reviewer: Reviewer | None = None,
-    ):
-        self.reviewer = reviewer
+    def __init__(self, name: str, network: Aligner | Labeller, encoder_dir: str | None = None):
+        self.reviewer: Reviewer | None = None
+        self.without_judge = ""  # Why the judge can't be had, if that is why there is no reviewer.
         self.name, self.network, self._encoder_dir = name, network, encoder_dir
 
     @cached_property
@@ -70,6 +69,38 @@ class Engine:
     @property
     def judging(self) -> Judging | None:
         return self.reviewer.judging if self.reviewer else None
+
+    def require_reviewer(self, job: str) -> Reviewer:
+        if self.reviewer is None:
+            why = (
+                self.without_judge
+                or "It has no reviewer: use best or fast, or add one with train-reviewer."
+            )
+            raise ModelError(
+                f"the model {self.name} can't {job}, because it gives no verdicts. {why}"
+            )
+        return self.reviewer
+
+    def require_checking(self) -> Checking:
+        if (checking := self.require_reviewer("check").checking) is None:
+            raise ModelError(f"the model {self.name} can't check: add that with train-checker")
+        return checking
+
+    def lexicon(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """For each word, a vector of unit length, and how much the word says, from 0 to 1."""
+        vectors = self.require_reviewer("check").word_vectors(words)
+        lengths = np.linalg.norm(vectors, axis=1) + 1e-9
+        return vectors / lengths[:, None], word_salience(self.aligner.encoder, words)
+
+    def entailment(self, texts: Sequence[Texts]) -> Iterator[tuple[float, float | None]]:
+        """The probability that each b follows from its a, and with a judge that it contradicts it."""
+        judge = self.require_reviewer("check").judge
+        if judge:
+            yield from hear_one_way(judge, [readings(a, b) for a, b in texts])
+            return
+        for found in self.compare(texts):
+            assert isinstance(found, Compared) and found.opinion
+            yield found.opinion.follows[1], None
 
     def compare(
         self, texts: Sequence[Texts], decoding: Decoding | None = None, review: bool = True

@@ -17,7 +17,7 @@ class _Spelled(NamedTuple):
     pooling: np.ndarray  # [word, piece] each word is the mean of the pieces that overlap it.
 
 
-def _spell(judge: Judge, reading: Reading) -> _Spelled:
+def _spell(judge: Judge, reading: Reading, most: int = _MOST_PIECES) -> _Spelled:
     text, spans = reading.as_text()
     encoded = judge.files.tokenizer.encode(text, add_special_tokens=False)
     words, pieces = (np.reshape(x, (-1, 2)) for x in (spans, encoded.offsets))
@@ -25,9 +25,9 @@ def _spell(judge: Judge, reading: Reading) -> _Spelled:
         words[:, 0], pieces[:, 0]
     )
     kept = np.arange(len(pieces))
-    if len(kept) > _MOST_PIECES:  # The later pieces of the longest words go first.
+    if len(kept) > most:  # The later pieces of the longest words go first.
         place_in_word = (overlap.cumsum(1) * overlap).max(0)
-        kept = np.sort(np.argsort(place_in_word, kind="stable")[:_MOST_PIECES])
+        kept = np.sort(np.argsort(place_in_word, kind="stable")[:most])
     pooling = overlap[:, kept].astype(np.float32)
     return _Spelled(
         [encoded.ids[i] for i in kept], pooling / np.maximum(pooling.sum(1, keepdims=True), 1)
@@ -54,3 +54,18 @@ def judge_pairs(
     for a, b in spelled:
         forward, backward = next(hearings), next(hearings)
         yield _side(a, forward, backward), _side(b, backward, forward)
+
+
+def hear_one_way(
+    judge: Judge, pairs: Sequence[tuple[Reading, Reading]]
+) -> Iterator[tuple[float, float]]:
+    """The judge's own probabilities that b follows from a, and that it contradicts a."""
+    sequences = []
+    for a, b in pairs:
+        hypothesis = _spell(judge, b).ids
+        sequences.append(
+            judge.sequence(_spell(judge, a, 2 * _MOST_PIECES - len(hypothesis)).ids, hypothesis)
+        )
+    for logits, _ in judge.hear(sequences):
+        entailed, _, contradicted = (np.exp(logits) / np.exp(logits).sum()).tolist()
+        yield entailed, contradicted

@@ -1,7 +1,5 @@
 """Turns a saved model into one that runs."""
 
-import warnings
-
 from vrnn_jax.engine.aligner import Aligner
 from vrnn_jax.engine.core import Engine
 from vrnn_jax.engine.labeller import Labeller
@@ -10,7 +8,7 @@ from vrnn_jax.errors import ModelError, UnavailableError, VrnnError
 from vrnn_jax.models.zoo import registered
 from vrnn_jax.store import saved
 from vrnn_jax.system.files import PathLike
-from vrnn_jax.text.encoder_files import EncoderFiles, open_encoder
+from vrnn_jax.text.encoder_files import open_encoder
 from vrnn_jax.text.vectors import saved_vectors
 
 
@@ -35,24 +33,21 @@ def open_engine(
         if model.kind == "paper":
             return Engine(str(name), Labeller.from_saved(model, table), encoder_dir)
         aligner = Aligner.from_saved(model, table, open_encoder(encoder_dir, model.encoder))
-        reviewer = _reviewer(name, model, aligner.encoder, judge_dir) if with_reviewer else None
-        return Engine(str(name), aligner, encoder_dir, reviewer)
+        engine = Engine(str(name), aligner, encoder_dir)
+        if with_reviewer and "reviewer" in model.settings:
+            _add_reviewer(engine, model, judge_dir)
+        return engine
     except VrnnError:
         raise
     except (KeyError, TypeError, ValueError) as error:
         raise saved.damaged(name, error) from None
 
 
-def _reviewer(
-    name: PathLike, model: saved.Saved, encoder: EncoderFiles, judge_dir: str | None
-) -> Reviewer | None:
-    if "reviewer" not in model.settings:
-        return None
+def _add_reviewer(engine: Engine, model: saved.Saved, judge_dir: str | None) -> None:
     try:
-        return Reviewer.from_saved(model, encoder, judge_dir)
+        engine.reviewer = Reviewer.from_saved(model, engine.aligner.encoder, judge_dir)
     except UnavailableError as error:
-        warnings.warn(f"{name} gives no verdicts without its judge: {error}", stacklevel=1)
-        return None
+        engine.without_judge = str(error)
 
 
 def _check_zoo(name: PathLike, architecture: dict[str, str | None]) -> None:

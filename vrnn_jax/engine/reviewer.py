@@ -11,7 +11,7 @@ from vrnn_jax.arrays.batching import group_by_shape
 from vrnn_jax.arrays.grids import GridBatcher, Shape
 from vrnn_jax.arrays.reviews import Exhibit, ReviewBatch, review_batch, review_shape
 from vrnn_jax.decode.grid import Grid
-from vrnn_jax.decode.opinions import Judging, Opinion, scaled
+from vrnn_jax.decode.opinions import Checking, Judging, Opinion, scaled
 from vrnn_jax.engine.hearings import judge_pairs
 from vrnn_jax.engine.judge import Judge, open_judge
 from vrnn_jax.models.matcher import probabilities
@@ -54,23 +54,27 @@ class Reviewer:
         encoder: EncoderFiles,
         judge: Judge | None,
         judging: Judging,
+        checking: Checking | None = None,
     ):
         self.spec, self.weights, self.judge, self.judging = spec, weights, judge, judging
-        table = PcaVectors(encoder, {"mean": weights["mean_vector"]}).table
-        self.batcher, self._mesh = GridBatcher(encoder, table, False, False), runtime.mesh()
+        self.checking, self._mesh = checking, runtime.mesh()
+        self.word_vectors = PcaVectors(encoder, {"mean": weights["mean_vector"]}).table
+        self.batcher = GridBatcher(encoder, self.word_vectors, False, False)
 
     @classmethod
     def from_saved(cls, saved: Saved, encoder: EncoderFiles, judge_dir: str | None) -> "Reviewer":
         settings = saved.settings["reviewer"]
         judge = settings["judge"] and open_judge(Pretrained.from_json(settings["judge"]), judge_dir)
         spec, judging = ReviewSpec(**settings["architecture"]), Judging(**settings["judging"])
-        return cls(spec, saved.arrays["reviewer"], encoder, judge, judging)
+        checking = Checking(**settings["checking"]) if settings.get("checking") else None
+        return cls(spec, saved.arrays["reviewer"], encoder, judge, judging, checking)
 
     def added_to(self, saved: Saved) -> Saved:
         settings = {
             "architecture": self.spec._asdict(),
             "judge": self.judge and self.judge.files.source.to_json(),
             "judging": self.judging._asdict(),
+            "checking": self.checking and self.checking._asdict(),
         }
         return saved._replace(
             settings=saved.settings | {"reviewer": settings},

@@ -5,11 +5,11 @@ from typing import Any
 
 from vrnn_jax.corpus.edits.variants import Variant, read_variants
 from vrnn_jax.corpus.outside import WORD_LINK_SETS, read_outside
+from vrnn_jax.experiment.score_documents import counted
 from vrnn_jax.explanation import Explanation
 from vrnn_jax.jobs.model import Model
 from vrnn_jax.metrics.calibration import expected_calibration_error
 from vrnn_jax.metrics.labels import auc, balanced_accuracy, set_f1
-from vrnn_jax.system.progress import Progress
 
 _LONGEST_NAMING = 4  # Words that a difference may hold, or half of the text if that is more.
 
@@ -40,12 +40,7 @@ def _share(outcomes: Sequence[bool]) -> dict[str, Any]:
 
 
 def _explained(model: Model, name: str, pairs: Sequence[tuple[Any, Any]]) -> list[Explanation]:
-    results = []
-    with Progress(name, len(pairs), "pairs") as progress:
-        for result in model.explain_many(pairs):
-            results.append(result)
-            progress.update()
-    return results
+    return counted(name, model.explain_many(pairs), len(pairs))
 
 
 def score_edits(model: Model, part: str) -> dict[str, Any]:

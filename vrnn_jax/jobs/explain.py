@@ -1,5 +1,6 @@
 """The explain job: whether two short texts mean the same, which phrases match, and what differs."""
 
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -56,6 +57,9 @@ def analyse(
 ) -> Iterator[Analysed]:
     """Checks the arguments now, and then streams the rows in blocks."""
     decoding = engine.aligner.decoding
+    if engine.without_judge:
+        message = f"{engine.name} gives no verdicts without its judge. {engine.without_judge}"
+        warnings.warn(message, stacklevel=1)
     if threshold is not None:
         if not 0 < threshold < 1:
             raise ConfigError(f"threshold={threshold} must be above 0 and below 1")
@@ -75,6 +79,16 @@ def analyse_corpus(engine: "Engine", pairs: Sequence[Pair], own_chunks: bool) ->
         if result.error:
             raise InputError(f"pair {result.id}: {result.error.message}")
     return results
+
+
+def explain_prepared(
+    engine: "Engine", pairs: Sequence[tuple[Prepared, Prepared]], review: bool = True
+) -> Iterator[Explanation]:
+    """For parts of documents, which bring no chunks of their own and so can always be read."""
+    decoding = engine.aligner.decoding
+    for texts, found in zip(pairs, engine.compare(pairs, review=review), strict=True):
+        assert not isinstance(found, InputError)
+        yield Explanation(model=engine.name, **_describe(texts, found, decoding, engine.judging))
 
 
 def _explain_block(

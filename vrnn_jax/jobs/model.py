@@ -4,14 +4,19 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from vrnn_jax.corpus.wa import format_pair, read_labelled
 from vrnn_jax.errors import ConfigError, InputError
 from vrnn_jax.explanation import Explanation
 from vrnn_jax.jobs.blocks import in_blocks, readable
+from vrnn_jax.jobs.check import check_rows
+from vrnn_jax.jobs.diff import diff_rows
 from vrnn_jax.jobs.explain import analyse, analyse_corpus
+from vrnn_jax.readers.documents import DocumentInput
 from vrnn_jax.readers.rows import Row, rows_from_python
+from vrnn_jax.results.changes import Diff
+from vrnn_jax.results.claims import Check
 from vrnn_jax.store import saved
 from vrnn_jax.system.files import PathLike
 from vrnn_jax.text.inputs import TextInput, prepare
@@ -19,7 +24,16 @@ from vrnn_jax.text.inputs import TextInput, prepare
 if TYPE_CHECKING:
     from vrnn_jax.engine.core import Engine
 
+R = TypeVar("R", Explanation, Check, Diff)
+
 _loading = threading.Lock()
+
+
+def _alone(results: Iterable[R]) -> R:
+    [result] = results
+    if result.error:
+        raise InputError(result.error.message)
+    return result
 
 
 class Model:
@@ -36,10 +50,7 @@ class Model:
 
         `threshold` is the least probability of a link: raise it for fewer and surer links.
         """
-        result = next(analyse(self._engine, [Row("1", 1, a, b)], threshold)).explanation
-        if result.error:
-            raise InputError(result.error.message)
-        return result
+        return _alone(x.explanation for x in analyse(self._engine, [Row("1", 1, a, b)], threshold))
 
     def explain_many(
         self, pairs: Iterable[Any], *, columns: Sequence[str | int] | None = None,
@@ -53,6 +64,31 @@ class Model:
             prepare(reference, "a")
         rows = rows_from_python(pairs, columns, reference)
         return (x.explanation for x in analyse(self._engine, rows, threshold))
+
+    def check(self, source: DocumentInput | Sequence[DocumentInput], text: DocumentInput) -> Check:
+        """Whether one source, or a list of them, supports each claim of `text`.
+
+        A str is always text, and a pathlib.Path is a file.
+        """
+        return _alone(check_rows(self._engine, [Row("1", 1, source, text)]))
+
+    def check_many(
+        self, pairs: Iterable[Any], *, columns: Sequence[str | int] | None = None,
+        reference: DocumentInput | Sequence[DocumentInput] | None = None,
+    ) -> Iterator[Check]:  # fmt: skip
+        """Streams a result for each (source, text), as `explain_many` does."""
+        return check_rows(self._engine, rows_from_python(pairs, columns, reference))
+
+    def diff(self, old: DocumentInput, new: DocumentInput) -> Diff:
+        """Every edit between two versions, and which of them change the meaning."""
+        return _alone(diff_rows(self._engine, [Row("1", 1, old, new)]))
+
+    def diff_many(
+        self, pairs: Iterable[Any], *, columns: Sequence[str | int] | None = None,
+        reference: DocumentInput | None = None,
+    ) -> Iterator[Diff]:  # fmt: skip
+        """Streams a result for each (old, new), as `explain_many` does."""
+        return diff_rows(self._engine, rows_from_python(pairs, columns, reference))
 
     def predict_wa(self, path: PathLike) -> str:
         """The `.wa` text of this model's answers to a gold `.wa` file. It works with either head.

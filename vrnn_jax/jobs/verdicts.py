@@ -43,7 +43,11 @@ def _by_chunk(
 def loose_chunks(found: "Compared", groups: Sequence[Group]) -> tuple[list[int], list[int]]:
     """Those with words that are in no link."""
     first, second = (
-        sorted(set(np.flatnonzero(has_words(side)).tolist()).difference(*((g.a, g.b)[n] for g in groups)))
+        sorted(
+            set(np.flatnonzero(has_words(side)).tolist()).difference(
+                *((g.a, g.b)[n] for g in groups)
+            )
+        )
         for n, side in enumerate((found.a, found.b))
     )
     return first, second

@@ -77,7 +77,11 @@ def _blocks(figures: dict[str, Any]) -> Iterator[str]:
                 for name, r in figures["similarity"].items()
             ),
         )
-    stress = figures["stress"]
+    if "stress" in figures:
+        yield from _stress(figures["stress"])
+
+
+def _stress(stress: dict[str, Any]) -> Iterator[str]:
     yield f"Stress set: {stress['passed']} of {stress['cases']} pass, 95% interval {_interval(stress['interval'])}."
     yield table(
         ["Category", "Passed", "Cases"],

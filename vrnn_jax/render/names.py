@@ -1,6 +1,10 @@
 """What people are shown in place of the task's codes."""
 
+from collections import Counter
+
 from vrnn_jax.explanation import Difference, Explanation
+from vrnn_jax.results.changes import CHANGE_KINDS, OF_MEANING, Change, Diff
+from vrnn_jax.results.claims import CHECK_VERDICTS, Check, Evidence, Problem
 
 TYPE_NAMES = {
     "EQUI": "same meaning", "OPPO": "opposite", "SPE1": "A more specific",
@@ -29,3 +33,39 @@ def chances(result: Explanation) -> str:
     assert result.same_meaning is not None and result.entailment
     same, forward, backward = map(percent, (result.same_meaning, *result.entailment))
     return f"same: {same}; B follows from A: {forward}; A follows from B: {backward}"
+
+
+def problem_name(problem: Problem) -> str:
+    return "perhaps " * problem.doubtful + problem.kind.replace("_", " ")
+
+
+def source_of(result: Check, evidence: Evidence) -> str:
+    if len(result.sources) == 1:
+        return evidence.where
+    return f"{result.sources[evidence.source].name or f'source {evidence.source + 1}'}, {evidence.where}"
+
+
+def check_headline(result: Check) -> str:
+    counts = Counter(claim.verdict for claim in result.claims)
+    listed = ", ".join(
+        f"{counts[name]} {name}" for name in (*CHECK_VERDICTS, "skipped") if counts[name]
+    )
+    return f"{str(result.verdict).capitalize()}. Claims: {listed}."
+
+
+def change_name(change: Change) -> str:
+    return "perhaps " * change.doubtful + change.kind
+
+
+def diff_headline(result: Diff) -> str:
+    counts = Counter(change.kind for change in result.changes)
+    if not counts:
+        return "The texts are the same, but for white space."
+    listed = ", ".join(f"{counts[kind]} {kind}" for kind in CHANGE_KINDS if counts[kind])
+    matter = sum(counts[kind] for kind in OF_MEANING)
+    lead = (
+        f"{matter} change{'s' * (matter > 1)} of meaning"
+        if matter
+        else "No change of meaning was found"
+    )
+    return f"{lead}: {listed}."

@@ -1,19 +1,24 @@
-"""Explanations as one self-contained HTML page, or as a fragment for a notebook."""
+"""Results as one self-contained HTML page, or as a fragment for a notebook."""
 
 from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from jinja2 import Environment, PackageLoader, Template
+from jinja2 import Environment, PackageLoader
 
+from vrnn_jax.errors import InputError
 from vrnn_jax.explanation import Explanation, Link
 from vrnn_jax.jobs.differences import wordy
-from vrnn_jax.render.names import TYPE_NAMES, VERDICT_NAMES, chances, kind_name
+from vrnn_jax.render import highlights, names, redline
 from vrnn_jax.render.plain import printable
+from vrnn_jax.results.changes import OF_MEANING, Change, Diff
+from vrnn_jax.results.claims import Check, Claim
+
+_TEMPLATES = {Explanation: "explain.html", Check: "check.html", Diff: "diff.html"}
 
 
-class _Piece(NamedTuple):
+class _Shown(NamedTuple):
     """A chunk, with the text between it and the chunk before."""
 
     before: str
@@ -23,7 +28,7 @@ class _Piece(NamedTuple):
     wordy: bool = True
 
 
-def _pieces(result: Explanation, side: str) -> Iterator[_Piece]:
+def _pieces(result: Explanation, side: str) -> Iterator[_Shown]:
     text, position = getattr(result, side), 0
     links = {
         i: (number, link)
@@ -32,7 +37,7 @@ def _pieces(result: Explanation, side: str) -> Iterator[_Piece]:
     }
     for i, chunk in enumerate(text.chunks):
         number, link = links.get(i, (0, None))
-        yield _Piece(
+        yield _Shown(
             text.text[position : chunk.span[0]], chunk.text, number, link, bool(wordy(text, [i]))
         )
         position = chunk.span[1]
@@ -52,8 +57,21 @@ def _visible(value: Any) -> Any:
     return "\n".join(map(printable, value.replace("\r\n", "\n").replace("\t", " ").split("\n")))
 
 
+def _numbered_faults(result: Check) -> list[tuple[int, Claim]]:
+    numbers = {claim.span: number for number, claim in enumerate(result.claims)}
+    return [(numbers[claim.span], claim) for claim in result.faulty]
+
+
+def _split_changes(result: Diff) -> list[list[tuple[int, Change]]]:
+    """Those of meaning, and the rest."""
+    numbered = list(enumerate(result.changes))
+    return [
+        [x for x in numbered if (x[1].kind in OF_MEANING) == matters] for matters in (True, False)
+    ]
+
+
 @cache
-def _template() -> Template:
+def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("vrnn_jax.render"),
         autoescape=True,
@@ -61,22 +79,32 @@ def _template() -> Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    return environment.get_template(
-        "page.html",
-        globals={
-            "pieces": _pieces,
-            "kinds": _kinds,
-            "wordy": wordy,
-            "names": TYPE_NAMES,
-            "verdicts": VERDICT_NAMES,
-            "chances": chances,
-            "kind_name": kind_name,
-        },
-    )
+    helpers: Any = (
+        _pieces, _kinds, _numbered_faults, _split_changes, wordy, names.chances, names.kind_name,
+        names.percent, names.check_headline, names.diff_headline, names.change_name,
+        names.problem_name, names.source_of, highlights.text_runs, highlights.source_runs,
+        redline.inline, redline.stretches, redline.stretch_pieces,
+    )  # fmt: skip
+    environment.globals |= {helper.__name__.lstrip("_"): helper for helper in helpers}
+    environment.globals |= {"names": names.TYPE_NAMES, "verdicts": names.VERDICT_NAMES}
+    return environment
 
 
-def page_parts(results: Iterable[Explanation], fragment: bool = False) -> Iterator[str]:
+def page_parts(
+    results: Iterable[Any], fragment: bool = False, result_type: type = Explanation
+) -> Iterator[str]:
     """The page in pieces, so that it can be written as the results arrive."""
     rest = iter(results)
     first = list(islice(rest, 2))
-    return _template().generate(results=chain(first, rest), many=len(first) > 1, fragment=fragment)
+    kind = type(first[0]) if first else result_type
+
+    def of_one_kind() -> Iterator[Any]:
+        for result in chain(first, rest):
+            if type(result) is not kind:
+                raise InputError("a page shows the results of one job: explain, check or diff")
+            yield result
+
+    if kind not in _TEMPLATES:
+        raise InputError(f"a page shows the results of explain, check or diff, not {kind.__name__}")
+    template = _environment().get_template(_TEMPLATES[kind])
+    return template.generate(results=of_one_kind(), many=len(first) > 1, fragment=fragment)

@@ -8,23 +8,21 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import IO, Any
 
-from vrnn_jax.explanation import COLUMNS, Explanation
 from vrnn_jax.readers.rows import Row
-from vrnn_jax.render.plain import printable
+from vrnn_jax.render.plain import for_xml, printable
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 _NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?%?")
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 log = logging.getLogger(__name__)
 
 
 def table_rows(
-    names: Sequence[str], results: Iterable[tuple[Row, Explanation]]
+    names: Sequence[str], columns: Sequence[str], results: Iterable[tuple[Row, Any]]
 ) -> Iterator[list[Any]]:
     """Columns from an earlier run of ours give way to the new ones."""
-    kept, warned = [i for i, name in enumerate(names) if name not in COLUMNS], set(names)
-    yield [*(names[i] for i in kept), *COLUMNS]
+    kept, warned = [i for i, name in enumerate(names) if name not in columns], set(names)
+    yield [*(names[i] for i in kept), *columns]
     for row, result in results:
         for name in row.meta.keys() - warned:
             warned.add(name)
@@ -69,7 +67,7 @@ def write_workbook(rows: Iterable[list[Any]], path: Path) -> None:
     def cell(value: Any) -> Any:
         if not isinstance(value, str):
             return value
-        text = WriteOnlyCell(sheet, _NOT_IN_XML.sub(lambda found: ascii(found[0])[1:-1], value))
+        text = WriteOnlyCell(sheet, for_xml(value))
         text.data_type = "s"
         return text
 

@@ -1,41 +1,34 @@
 """An explanation as an aligned table for the terminal."""
 
 import textwrap
+from functools import partial
 from itertools import zip_longest
 
 from wcwidth import width as display_width
 
 from vrnn_jax.explanation import Explanation
 from vrnn_jax.render.names import TYPE_NAMES, VERDICT_NAMES, chances, kind_name
-from vrnn_jax.render.plain import printable
+from vrnn_jax.render.plain import flat, painted, printable
 
 _COLOURS = {"EQUI": "32", "OPPO": "1;31", "SPE1": "36", "SPE2": "34", "SIMI": "33", "REL": "35"}
 _VERDICT_COLOURS = {"same": "1;32", "different": "1;31", "unsure": "1;33"}
 _GAP = "  "
 
 
-def format_explanation(
-    result: Explanation, colour: bool = False, width: int = 100, with_id: bool = False
-) -> str:
-    def paint(text: str, code: str | None) -> str:
-        return f"\x1b[{code}m{text}\x1b[0m" if colour and code and text.strip() else text
+def format_explanation(result: Explanation, colour: bool, width: int) -> str:
+    paint = partial(painted, colour=colour)
 
     def paragraph(label: str, text: str) -> str:
         return textwrap.fill(
             printable(text), width, initial_indent=label, subsequent_indent=" " * len(label)
         )
 
-    lines = [paint(f"# {printable(result.id)}", "1")] if with_id else []
-    if result.error:
-        return "\n".join(
-            [*lines, f"error: line {result.error.line}: {printable(result.error.message)}"]
-        )
-    lines += [paragraph("A: ", result.a.text), paragraph("B: ", result.b.text), ""]
+    lines = [paragraph("A: ", result.a.text), paragraph("B: ", result.b.text), ""]
     if result.links:
         rows: list[tuple[str, ...]] = [("A", "B", "Type", "Score", "Confidence")]
         for link in result.links:
             kind = f"{'_'.join((link.type, *link.tags))} {TYPE_NAMES[link.type]}"
-            phrases = _flat(result.a.phrase(link.a)), _flat(result.b.phrase(link.b))
+            phrases = flat(result.a.phrase(link.a)), flat(result.b.phrase(link.b))
             rows.append((*phrases, kind, str(link.score), f"{link.confidence:.2f}"))
         codes = ["1", *(_COLOURS[link.type] for link in result.links)]
         lines += [
@@ -55,7 +48,7 @@ def format_explanation(
     ]
     findings += [(x.a, x.b, "reworded", f"{x.confidence:.2f}") for x in result.rewordings]
     if findings:
-        rows = [("A", "B", "Change", "Confidence"), *(tuple(map(_flat, row)) for row in findings)]
+        rows = [("A", "B", "Change", "Confidence"), *(tuple(map(flat, row)) for row in findings)]
         lines += [
             paint(line, "1" * (not n)) for n, row in enumerate(_table(rows, width)) for line in row
         ]
@@ -66,10 +59,6 @@ def format_explanation(
         verdict = paragraph("", f"{VERDICT_NAMES[result.verdict]} ({chances(result)})")
         lines.append(paint(verdict, _VERDICT_COLOURS[result.verdict]))
     return "\n".join([*lines, paint(paragraph("", result.summary), "1")])
-
-
-def _flat(phrase: str) -> str:
-    return printable(" ".join(phrase.split()))
 
 
 def _table(rows: list[tuple[str, ...]], width: int) -> list[list[str]]:

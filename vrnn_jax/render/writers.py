@@ -1,4 +1,4 @@
-"""Writes a stream of results in one of `explain`'s formats."""
+"""Writes a stream of results in one of the formats."""
 
 import io
 import json
@@ -10,17 +10,25 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO, Any
 
-from vrnn_jax.corpus.wa import format_pair
+from vrnn_jax.explanation import Explanation
 from vrnn_jax.readers.rows import Row
+from vrnn_jax.render.listing import format_check, format_diff
+from vrnn_jax.render.plain import painted, printable
+from vrnn_jax.render.terminal import format_explanation
+from vrnn_jax.results.changes import Diff
+from vrnn_jax.results.claims import Check
 
-if TYPE_CHECKING:
-    from vrnn_jax.jobs.explain import Analysed
-
-FORMATS = ("text", "json", "csv", "tsv", "html", "wa", "xlsx")
+FORMATS = ("text", "json", "csv", "tsv", "html", "xlsx")  # Of every job.
+BINARY = ("xlsx", "docx")
 _BY_SUFFIX = {".jsonl": "json", ".ndjson": "json", ".htm": "html", ".txt": "text"} | {
-    f".{name}": name for name in FORMATS
+    f".{name}": name for name in (*FORMATS, "wa", "docx")
+}
+_FOR_THE_TERMINAL: dict[type, Any] = {
+    Explanation: format_explanation,
+    Check: format_check,
+    Diff: format_diff,
 }
 # JSON escapes the first 32 controls itself; a terminal also acts on these.
 _LEFT_BARE_BY_JSON = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069\u2028\u2029\ud800-\udfff]")
@@ -31,27 +39,37 @@ def format_of(path: str | None) -> str | None:
 
 
 def write(
-    kind: str, names: Sequence[str], results: Iterable[tuple[Row, "Analysed"]], out: IO[str]
+    kind: str,
+    result_type: Any,
+    names: Sequence[str],
+    results: Iterable[tuple[Row, Any]],
+    out: IO[str],
 ) -> None:
+    """`names` are the input's columns. For `wa`, each result is its block of text."""
     if kind != "text" and isinstance(out, io.TextIOWrapper):
         out.reconfigure(encoding="utf-8", errors="replace", newline="")
-    explanations = (result.explanation for _, result in results)
+    alone = (result for _, result in results)
     if kind == "text":
-        _write_text(results, out)
+        _write_text(alone, out)
     elif kind == "json":
-        for explanation in explanations:
-            line = json.dumps(explanation.to_dict(), ensure_ascii=False)
+        for result in alone:
+            line = json.dumps(result.to_dict(), ensure_ascii=False)
             out.write(_LEFT_BARE_BY_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", line) + "\n")
     elif kind == "wa":
-        out.writelines(format_pair(result.as_pair()) for _, result in results)
+        out.writelines(alone)
     elif kind == "html":
         from vrnn_jax.render.page import page_parts
 
-        out.writelines(page_parts(explanations))
+        out.writelines(page_parts(alone, result_type=result_type))
+    elif kind == "docx":
+        from vrnn_jax.render.tracked import write_tracked
+
+        [result] = alone
+        write_tracked(result, Path(out.name))
     else:
         from vrnn_jax.render import spreadsheet
 
-        rows = spreadsheet.table_rows(names, ((row, result.explanation) for row, result in results))
+        rows = spreadsheet.table_rows(names, result_type.columns, results)
         if kind == "xlsx":
             spreadsheet.write_workbook(rows, Path(out.name))
         else:
@@ -64,17 +82,18 @@ def _is_file(out: IO[str]) -> bool:
     return False
 
 
-def _write_text(results: Iterable[tuple[Row, "Analysed"]], out: IO[str]) -> None:
-    from vrnn_jax.render.terminal import format_explanation
+def format_result(result: Any, colour: bool = False, width: int = 100) -> str:
+    if result.error:
+        return f"error: line {result.error.line}: {printable(result.error.message)}"
+    return _FOR_THE_TERMINAL[type(result)](result, colour, width)
 
+
+def _write_text(results: Iterable[Any], out: IO[str]) -> None:
     colour = out.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     width = max(40, shutil.get_terminal_size().columns) if out.isatty() else 100
     rest = iter(results)
     first = list(islice(rest, 2))
-    for number, (row, result) in enumerate(chain(first, rest)):
-        with_id = len(first) > 1 or row.id != "1"
-        out.write(
-            "\n" * bool(number)
-            + format_explanation(result.explanation, colour, width, with_id)
-            + "\n"
-        )
+    for number, result in enumerate(chain(first, rest)):
+        with_id = len(first) > 1 or result.id != "1"
+        heading = (painted(f"# {printable(result.id)}", "1", colour) + "\n") * with_id
+        out.write("\n" * bool(number) + heading + format_result(result, colour, width) + "\n")

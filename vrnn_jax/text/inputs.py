@@ -55,7 +55,8 @@ def prepare(value: Any, side: str) -> Prepared:
 
 def _too_long(side: str, count: int, unit: str, limit: int) -> InputError:
     return InputError(
-        f"text {side} has {count} {unit}, and the limit is {limit}: compare it in parts"
+        f"text {side} has {count} {unit}, and the limit is {limit}. "
+        "For documents, use check (does a source support a text?) or diff (what changed?)"
     )
 
 

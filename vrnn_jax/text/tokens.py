@@ -1,10 +1,11 @@
 """Treebank tokens and sentences, with offsets into the user's untouched text."""
 
 import re
+from bisect import bisect_left
 from functools import lru_cache
-from itertools import pairwise
 from typing import NamedTuple
 
+from vrnn_jax.text.splitting import sentence_starts
 from vrnn_jax.text.treebank import treebank_tokens
 from vrnn_jax.types import Span, spans_from_starts
 
@@ -31,11 +32,6 @@ _MAY_END_SENTENCE = re.compile(
     r"(?:[ap]\.m|etc|inc|ltd|corp|co|no|al|jan|feb|aug|sept?|oct|nov|dec)\.", re.IGNORECASE
 )
 _INITIAL = re.compile(r"[A-Z]\.")
-_STOPS = frozenset(".!?\u3002\uff01\uff1f")
-_CLOSERS = frozenset("\"')]")
-_PARAGRAPH = re.compile(r"\n\s*\n|\n\s*(?:[-*\u2022]|\d+[.)])\s")
-_FIELD = re.compile(r"\s*[^\s:]+(?: [^\s:]+){0,3}: +\S")
-_NARROWEST_WRAP, _WIDEST_WRAP = 28, 80
 
 
 class TokenizedText(NamedTuple):
@@ -45,44 +41,18 @@ class TokenizedText(NamedTuple):
 
 
 def tokenize(text: str) -> TokenizedText:
-    plain = text.translate(_PLAIN)
-    runs = list(re.finditer(r"\S+", plain))
+    runs = list(re.finditer(r"\S+", text.translate(_PLAIN)))
     offsets: list[Span] = []
-    starts, stopped, items = [], False, _deliberate_breaks(text)
     for i, run in enumerate(runs):
         following = runs[i + 1][0] if i + 1 < len(runs) else ""
-        if stopped or (i and _starts_item(text, runs[i - 1].end(), run, items)):
-            starts.append(len(offsets))
-        spans, stopped = _split_run(run[0], following[:1].isupper(), not following)
-        if stopped and following[:1].islower() and (run[0][-1] in _CLOSERS or ".." in run[0]):
-            stopped = False
-        if stopped and _INITIAL.fullmatch(run[0]) and i and runs[i - 1][0].istitle():
-            spans, stopped = (spans, True) if not following else (((0, 2),), False)
+        if following and i and _INITIAL.fullmatch(run[0]) and runs[i - 1][0].istitle():
+            spans: tuple[Span, ...] = ((0, 2),)
+        else:
+            spans = _split_run(run[0], following[:1].isupper() or not following)
         offsets += [(run.start() + start, run.start() + stop) for start, stop in spans]
     tokens = tuple(text[start:stop] for start, stop in offsets)
+    starts = (bisect_left(offsets, (at, 0)) for at in sentence_starts(text))
     return TokenizedText(tokens, tuple(offsets), spans_from_starts(starts, len(tokens)))
-
-
-def _starts_item(text: str, gap: int, run: re.Match[str], breaks: set[int]) -> bool:
-    if "\n" not in text[gap : run.start()]:
-        return False
-    return (
-        bool(_PARAGRAPH.search(text, gap, run.end() + 1))
-        or text.rfind("\n", gap, run.start()) in breaks
-    )
-
-
-def _deliberate_breaks(text: str) -> set[int]:
-    """Line breaks that wrapping can't explain: the next word had room, or both lines are fields."""
-    lines, found, end = text.split("\n"), set(), -1
-    width = max(len(line.rstrip()) for line in lines)
-    for line, following in pairwise(lines):
-        end += len(line) + 1
-        needed = len(line.rstrip()) + 1 + len("".join(following.split()[:1]))
-        fields = _FIELD.match(line) and _FIELD.match(following)
-        if fields or width < _NARROWEST_WRAP or needed < 0.75 * min(width, _WIDEST_WRAP):
-            found.add(end)
-    return found
 
 
 def split_on_spaces(text: str) -> TokenizedText:
@@ -92,26 +62,21 @@ def split_on_spaces(text: str) -> TokenizedText:
     return TokenizedText(tokens, offsets, spans_from_starts((), len(tokens)))
 
 
-def _split_run(run: str, capital_follows: bool, last: bool) -> tuple[tuple[Span, ...], bool]:
-    """The tokens in a run of non-space characters, and whether it ends a sentence."""
-    if run[-1] == ".":
-        word = run.lstrip("\"'([")
-        ambiguous = _MAY_END_SENTENCE.fullmatch(word)
-        if ambiguous and (capital_follows or last):
-            if word.count(".") > 1:
-                return _abbreviation_spans(run), True
-        elif ambiguous or _ABBREVIATION.fullmatch(word):
-            return _abbreviation_spans(run), False
-    return _treebank_spans(run)
-
-
-def _abbreviation_spans(run: str) -> tuple[Span, ...]:
-    *before, (start, stop) = _treebank_spans(run[:-1])[0]
+def _split_run(run: str, may_end_sentence: bool) -> tuple[Span, ...]:
+    """The tokens in a run of non-space characters. An abbreviation keeps its stop."""
+    word = run.lstrip("\"'([")
+    if _MAY_END_SENTENCE.fullmatch(word):
+        keeps_stop = not may_end_sentence or word.count(".") > 1
+    else:
+        keeps_stop = bool(_ABBREVIATION.fullmatch(word))
+    if not keeps_stop:
+        return _treebank_spans(run)
+    *before, (start, stop) = _treebank_spans(run[:-1])
     return (*before, (start, stop + 1))
 
 
 @lru_cache(50_000)
-def _treebank_spans(run: str) -> tuple[tuple[Span, ...], bool]:
+def _treebank_spans(run: str) -> tuple[Span, ...]:
     # Run by run, the tokenizer splits off every sentence's stop, and its work can be cached.
     tokens: list[str] = []
     for i, part in enumerate(_KEPT_WHOLE.split(run)):
@@ -121,5 +86,4 @@ def _treebank_spans(run: str) -> tuple[tuple[Span, ...], bool]:
     for token in tokens:
         spans.append((position, position + len(token)))
         position += len(token)
-    final = next((token for token in reversed(tokens) if token not in _CLOSERS), "")
-    return tuple(spans), final in _STOPS or final == "..."
+    return tuple(spans)

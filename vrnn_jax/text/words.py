@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -81,3 +81,9 @@ def _describe(encoder: EncoderFiles, token: str) -> Word:
 def lexicon(encoder: EncoderFiles) -> Callable[[str], Word]:
     """A look-up from token to Word that remembers a bounded number of them."""
     return lru_cache(_CACHED_WORDS)(lambda token: _describe(encoder, token))
+
+
+def word_salience(encoder: EncoderFiles, words: Sequence[str]) -> np.ndarray:
+    """From 0.1 for the commonest words to 1 for rare words and figures."""
+    traits = np.array([lexicon(encoder)(word).traits for word in words])
+    return np.maximum(traits[:, 0], np.clip((traits[:, -1] + 0.9) / 1.3, 0.1, 1))

@@ -7,8 +7,18 @@
     for (const old of document.querySelectorAll(".vrnn .lit")) old.classList.remove("lit");
     const source = target?.closest?.(".vrnn [data-link]") ?? document.activeElement?.closest(".vrnn [data-link]");
     if (!source) return;
-    const partners = source.closest("article").querySelectorAll(`[data-link="${source.dataset.link}"]`);
+    const selector = source.dataset.link.split(" ").map((name) => `[data-link~="${name}"]`).join();
+    const partners = [...source.closest("article").querySelectorAll(selector)];
     for (const partner of partners) partner.classList.add("lit");
+    for (const pane of new Set(partners.map((partner) => partner.closest(".pane")))) {
+      if (pane && !pane.contains(source)) reveal(pane, partners.find((partner) => pane.contains(partner)));
+    }
+  }
+
+  // Only the pane scrolls, so that what is pointed at stays under the pointer.
+  function reveal(pane, partner) {
+    const top = partner.offsetTop - pane.scrollTop;
+    if (top < 0 || top + partner.offsetHeight > pane.clientHeight) pane.scrollTop += top - pane.clientHeight / 4;
   }
   for (const name of ["mouseover", "focusin"]) document.addEventListener(name, (event) => light(event.target));
   document.addEventListener("focusout", (event) => light(event.relatedTarget));

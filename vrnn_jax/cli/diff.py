@@ -1,0 +1,49 @@
+"""Usage: vrnn-jax diff OLD NEW [FLAGS]
+       vrnn-jax diff --input=VERSIONS.csv|.tsv|.xlsx|.jsonl|- [FLAGS]
+
+Shows every edit between two versions, with those that change the meaning first. Files are plain
+text, Markdown, HTML, docx or PDF. The exit status is 3 if some rows failed, and otherwise 4 if
+--fail_on applies.
+"""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+from vrnn_jax.cli.job import (
+    Job,
+    chosen,
+    input_table,
+    job_flags,
+    output_format,
+    refuse_mistakes,
+    run_job,
+)
+from vrnn_jax.jobs.diff import diff_rows
+from vrnn_jax.readers.documents import read_document
+from vrnn_jax.readers.rows import Row
+from vrnn_jax.readers.tables import Table
+from vrnn_jax.results.changes import CHANGE_KINDS, Diff
+
+
+def main(argv: Sequence[str]) -> int:
+    flags = job_flags(__doc__, "docx")
+    flags.add(
+        "fail_on", str, None, f"Exit with 4 if there is such a change: {','.join(CHANGE_KINDS)}."
+    )
+    paths = flags.parse(argv, (0, 2))
+    job = Job("comparing", Diff, diff_rows, fail_on=chosen(flags, "fail_on", CHANGE_KINDS))
+    mistakes = {
+        "give two files, or --input: one of the two": bool(paths) == bool(flags.input),
+        "a docx holds one pair, so it needs two files, not --input": flags.input
+        and output_format(flags) == "docx",
+    }
+    refuse_mistakes(flags, mistakes)
+    flags.protect(flags.input, flags.vectors, *paths)
+    with ExitStack() as stack:
+        if flags.input:
+            return run_job(flags, job, input_table(flags, stack), flags.input)
+        old, new = (read_document(Path(path)) for path in paths)
+        return run_job(
+            flags, job, Table(("old", "new"), [Row("1", 1, old, new, cells=paths)]), None
+        )

@@ -1,0 +1,131 @@
+"""Scores `check` and `diff` on public sets, and `diff` on edits planted in a long document."""
+
+from collections.abc import Iterable, Sequence
+from random import Random
+from typing import Any, TypeVar
+
+import numpy as np
+
+from vrnn_jax.corpus.edits.variants import Variant, read_variants
+from vrnn_jax.corpus.outside import CHECK_SETS, read_outside
+from vrnn_jax.jobs.model import Model
+from vrnn_jax.metrics.labels import auc, balanced_accuracy, set_f1
+from vrnn_jax.results.claims import Check
+from vrnn_jax.system.progress import Progress
+from vrnn_jax.text.search import stems_of
+
+_SETTINGS = {
+    "default": ("contradicted", "unsupported"),
+    "strict": ("contradicted", "unsupported", "unsure"),
+}
+_PLANTED_EVERY = 4  # Paragraphs.
+
+R = TypeVar("R")
+
+
+def counted(name: str, results: Iterable[R], total: int) -> list[R]:
+    found = []
+    with Progress(name, total, "pairs") as progress:
+        for result in results:
+            found.append(result)
+            progress.update()
+    return found
+
+
+def _overlap(a: str, b: str) -> float:
+    """The share of b's words that a has."""
+    known = set(stems_of(a))
+    return float(np.mean([word in known for word in stems_of(b)] or [False]))
+
+
+def _characters(spans: Iterable[Sequence[int]]) -> set[int]:
+    return {at for start, stop in spans for at in range(start, stop)}
+
+
+def _check_figures(rows: list[dict[str, Any]], results: list[Check]) -> dict[str, float | None]:
+    truth = [row["label"] == "supported" for row in rows]
+    judged = [
+        min((x.entailment for x in r.claims if x.entailment is not None), default=1)
+        for r in results
+    ]
+    figures = {
+        "AUC of support": auc(truth, [x.support or 0 for x in results]),
+        "AUC of word overlap": auc(truth, [_overlap(row["a"], row["b"]) for row in rows]),
+        "AUC of entailment alone": auc(truth, judged),
+    }
+    for setting, verdicts in _SETTINGS.items():
+        flagged, faulty = np.array([x.verdict in verdicts for x in results]), ~np.array(truth)
+        figures |= {
+            f"{setting}: balanced accuracy": balanced_accuracy(truth, (~flagged).tolist()),
+            f"{setting}: precision": float(faulty[flagged].mean()) if flagged.any() else None,
+            f"{setting}: recall": float(flagged[faulty].mean()) if faulty.any() else None,
+        }
+    if "spans" in rows[0]:
+        blamed = (_characters(p.b.span for x in r.claims for p in x.problems) for r in results)
+        figures["span F1"] = set_f1(
+            zip((_characters(row["spans"]) for row in rows), blamed, strict=True)
+        )
+    return figures
+
+
+def score_check(model: Model, split: str, data_dir: str | None, most: int | None) -> dict[str, Any]:
+    figures = {}
+    for name in CHECK_SETS:
+        if rows := read_outside(name, split, data_dir, most):
+            results = counted(name, model.check_many((x["a"], x["b"]) for x in rows), len(rows))
+            for measure, value in _check_figures(rows, results).items():
+                figures[f"check, {name}, {measure}"] = {"value": value, "rows": len(rows)}
+    return figures
+
+
+def _planted(model: Model, part: str, paragraphs: Sequence[str]) -> dict[str, Any]:
+    """Each sentence of the edit set gets one of its alternatives, among unchanged paragraphs."""
+    rng, by_original = Random(0), dict[str, list[Variant]]()
+    for variant in read_variants(part):
+        if "\n" not in variant.a:
+            by_original.setdefault(variant.a, []).append(variant)
+    old, new, planted = "", "", []
+    for number, own in enumerate(by_original.values()):
+        variant = rng.choice([x for x in own if x.same == bool(number % 2)] or own)
+        filler = paragraphs[number * _PLANTED_EVERY : (number + 1) * _PLANTED_EVERY]
+        old, new = (text + "\n\n" + "\n\n".join(filler) + " " for text in (old, new))
+        planted.append((variant.same, len(new), len(new) + len(variant.b)))
+        old, new = old + variant.a, new + variant.b
+    changes = [(x.kind, x.b.span) for x in model.diff(old, new).changes if x.b]
+    kinds = [
+        (same, {k for k, (i, j) in changes if i < stop and start < j})
+        for same, start, stop in planted
+    ]
+    outcomes = {
+        "material edits called changed": ["changed" in found for same, found in kinds if not same],
+        "harmless ones called reworded or formatting": [
+            found <= {"reworded", "formatting"} for same, found in kinds if same
+        ],
+    }
+    return {
+        f"diff, planted in {len(old.split()):,} words, {name}": {
+            "value": float(np.mean(own)),
+            "rows": len(own),
+        }
+        for name, own in outcomes.items()
+    }
+
+
+def score_diff(model: Model, split: str, data_dir: str | None, most: int | None) -> dict[str, Any]:
+    filler = read_outside("ewt_sentences", split, data_dir)
+    figures = _planted(model, split, [x["a"] for x in filler if x["a"].endswith(".")])
+    if rows := read_outside("iterater_sent", split, data_dir, most):
+        results = counted(
+            "iterater_sent", model.diff_many((x["a"], x["b"]) for x in rows), len(rows)
+        )
+        truth = [row["label"] == "meaning-changed" for row in rows]
+        scores = {
+            "meaning_changed": [x.meaning_changed or 0 for x in results],
+            "word overlap": [-_overlap(row["a"], row["b"]) for row in rows],
+        }
+        for name, own in scores.items():
+            figures[f"diff, iterater_sent, AUC of {name}"] = {
+                "value": auc(truth, own),
+                "rows": len(rows),
+            }
+    return figures

@@ -1,0 +1,182 @@
+"""The check job: does a text say only what its sources support?"""
+
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from vrnn_jax.decode.opinions import Checking
+from vrnn_jax.errors import InputError
+from vrnn_jax.explanation import Explanation
+from vrnn_jax.jobs.batches import answered_in_batches
+from vrnn_jax.jobs.blocks import warn_unless_english
+from vrnn_jax.jobs.evidence import Sources
+from vrnn_jax.jobs.explain import explain_prepared
+from vrnn_jax.jobs.faults import Fault, find_faults
+from vrnn_jax.jobs.statements import Statements, statements
+from vrnn_jax.jobs.support import Inquiry, Question, inquire, passage, support_of
+from vrnn_jax.readers.documents import as_document, as_sources
+from vrnn_jax.readers.rows import Row
+from vrnn_jax.results.claims import CHECK_VERDICTS, Check, Claim, Evidence, Problem
+from vrnn_jax.text.search import words_of
+
+if TYPE_CHECKING:
+    from vrnn_jax.engine.core import Engine
+
+# A line that speaks of the text itself, and not of its subject.
+_LEAD_IN = re.compile(
+    r"(?:\W*(?:\w+\W+){1,3}|.*\b(?:here is|here's|here are|following|summary)\b.*):\W*", re.I | re.S
+)
+_LONGEST_LEAD_IN, _LONGEST_TITLE = 20, 8
+
+
+class Case(NamedTuple):
+    sources: Sources
+    text: Statements
+    claims: list[int]  # The statements that are not skipped.
+
+    def questions(self) -> list[Question]:
+        return [
+            Question(
+                self.sources,
+                self.text.prepared(*self.text.spans[i]),
+                self.text.words(i - 1) if i else "",
+            )
+            for i in self.claims
+        ]
+
+
+class _Ruling(NamedTuple):
+    inquiry: Inquiry
+    support: float
+    comparison: Explanation | None
+
+
+def open_case(engine: "Engine", row: Row) -> Case:
+    sources = Sources(list(map(statements, as_sources(row.a))), engine.lexicon)
+    text = statements(as_document(row.b, "b"))
+    worded = [i for i in range(len(text.spans)) if words_of(text.words(i))]
+    for name, present in (("the source", sources.places), ("the text to check", worded)):
+        if not present:
+            raise InputError(f"{name} is empty")
+    warn_unless_english(text.plain, *(source.plain for source in sources.documents))
+    # A text of headings alone must not pass unread.
+    return Case(sources, text, [i for i in worded if not _is_no_claim(text, i)] or worded)
+
+
+def _is_no_claim(text: Statements, number: int) -> bool:
+    (start, stop), words = text.spans[number], words_of(text.words(number))
+    raw = text.document.text[start:stop]
+    if text.is_heading(number) or re.match(r"#{1,6} ", raw):
+        return True
+    if len(words) <= _LONGEST_LEAD_IN and _LEAD_IN.fullmatch(text.words(number).strip()):
+        return True
+    is_first_line = number == 0 and text.document.text[stop : stop + 1] in ("\n", "\r")
+    in_title_case = all(x[0].isupper() or (x.isalpha() and len(x) < 4) for x in words)
+    return (
+        is_first_line
+        and len(words) <= _LONGEST_TITLE
+        and in_title_case
+        and raw[-1] not in ".!?"
+        and ":" not in raw
+    )
+
+
+def check_rows(engine: "Engine", rows: Iterable[Row]) -> Iterator[Check]:
+    checking = engine.require_checking()
+
+    def plan(row: Row) -> tuple[Case, list[Question]]:
+        case = open_case(engine, row)
+        return case, case.questions()
+
+    def finish(blank: Check, case: Case, rulings: list[_Ruling]) -> Check:
+        by_number = dict(zip(case.claims, rulings, strict=True))
+        claims = tuple(
+            _claim(case, i, by_number.get(i), checking) for i in range(len(case.text.spans))
+        )
+        return replace(
+            blank,
+            verdict=next(x for x in CHECK_VERDICTS if any(claim.verdict == x for claim in claims)),
+            support=round(math.prod(ruling.support for ruling in rulings), 4),
+            claims=claims,
+            sources=tuple(source.original for source in case.sources.documents),
+            b=case.text.original,
+        )
+
+    return answered_in_batches(
+        Check(model=engine.name),
+        rows,
+        plan,
+        lambda own: _rule(engine, own, checking),
+        finish,
+        "checking",
+        "claims",
+    )
+
+
+def _rule(engine: "Engine", questions: Sequence[Question], checking: Checking) -> list[_Ruling]:
+    """A claim in doubt is also aligned with its best sentence, to find the phrases at fault."""
+    rulings = [
+        _Ruling(x, support_of(x.signs, checking.weights), x.comparison)
+        for x in inquire(engine, questions)
+    ]
+    wanted = [
+        n for n, x in enumerate(rulings) if x.support < checking.supported and not x.comparison
+    ]
+    pairs = [
+        (passage(questions[n].sources, rulings[n].inquiry.found.sentences[:1]), questions[n].claim)
+        for n in wanted
+    ]
+    for n, comparison in zip(wanted, explain_prepared(engine, pairs, review=False), strict=True):
+        rulings[n] = rulings[n]._replace(comparison=comparison)
+    return rulings
+
+
+def _evidence(sources: Sources, sentence: int, within: tuple[int, int] | None = None) -> Evidence:
+    source, number = sources.places[sentence]
+    start, stop = sources.documents[source].spans[number]
+    span = (start + within[0], start + within[1]) if within else (start, stop)
+    return Evidence(**vars(sources.documents[source].quote(*span)), source=source)
+
+
+def _claim(case: Case, number: int, ruling: _Ruling | None, checking: Checking) -> Claim:
+    start, stop = case.text.spans[number]
+    quote = vars(case.text.quote(start, stop))
+    if ruling is None:
+        return Claim(**quote, verdict="skipped", support=None)
+    found, support = ruling.inquiry.found, ruling.support
+    faults: list[Fault] = []
+    if support < checking.supported and ruling.comparison:
+        faults = find_faults(ruling.comparison, found)
+    problems = tuple(
+        Problem(
+            fault.kind,
+            round((1 - support) * fault.share, 3),
+            case.text.quote(start + fault.b[0], start + fault.b[1]),
+            fault.a and _evidence(case.sources, found.sentences[0], fault.a),
+        )
+        for fault in faults
+    )
+    evidence = tuple(_evidence(case.sources, i) for i in sorted(found.sentences))
+    verdict, entailment = _verdict(ruling, faults, checking), ruling.inquiry.entailment
+    return Claim(
+        **quote,
+        verdict=verdict,
+        support=round(support, 4),
+        evidence=evidence,
+        problems=problems,
+        entailment=entailment and round(entailment, 4),
+    )
+
+
+def _verdict(ruling: _Ruling, faults: Sequence[Fault], checking: Checking) -> str:
+    if ruling.support >= checking.supported:
+        return "supported"
+    if ruling.support >= checking.faulty:
+        return "unsure"
+    clashes = any(fault.kind in ("opposite", "changed") for fault in faults[:1])
+    contradiction = ruling.inquiry.contradiction
+    if contradiction is None or (clashes and ruling.inquiry.comparison):
+        return "contradicted" if clashes else "unsupported"
+    return "contradicted" if contradiction > 0.5 else "unsupported"

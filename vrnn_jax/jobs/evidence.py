@@ -1,0 +1,113 @@
+"""Picks the few sentences of the sources that bear on a claim, and measures how well they cover it."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from vrnn_jax.jobs.statements import Statements
+from vrnn_jax.text.search import SentenceIndex, stem, words_of
+
+_CANDIDATES, _MOST_SENTENCES, _MOST_WORDS = 40, 4, 85
+_LEAST_GAIN = 0.07  # Of a claim's weight, for which another sentence is worth reading.
+_UNRELATED, _SYNONYMS = 0.3, 0.8  # Cosines of word vectors.
+_PRONOUN = re.compile(
+    r"\W*(?:\w+\W+){0,2}?(?:he|she|it|they|his|her|its|their|this|these)\b", re.IGNORECASE
+)
+
+# For each word: a vector of unit length, and how much it says, from 0 to 1.
+Lexicon = Callable[[Sequence[str]], tuple[np.ndarray, np.ndarray]]
+
+
+class Found(NamedTuple):
+    sentences: list[int]  # The best comes first.
+    words: list[str]  # Of the claim.
+    weights: np.ndarray  # They sum to 1.
+    in_best: np.ndarray  # How well each word is matched there, from 0 to 1.
+    in_evidence: np.ndarray
+    in_sources: np.ndarray
+
+
+def _pairs(terms: Sequence[str]) -> set[tuple[str, str]]:
+    return set(pairwise(terms))
+
+
+class Sources:
+    """The statements of all the sources, numbered in one series."""
+
+    def __init__(self, sources: Sequence[Statements], lexicon: Lexicon):
+        self.documents, self._lexicon = sources, lexicon
+        every = (
+            (n, i, words_of(x.words(i))) for n, x in enumerate(sources) for i in range(len(x.spans))
+        )
+        kept = [(n, i, words) for n, i, words in every if words]
+        self.places = [(n, i) for n, i, _ in kept]
+        self.words = [words for _, _, words in kept]
+        self.stems = [list(map(stem, words)) for words in self.words]
+        self.index = SentenceIndex(self.stems)
+
+    @cached_property
+    def word_pairs(self) -> set[tuple[str, str]]:
+        return set().union(*map(_pairs, self.stems))
+
+    def text(self, sentence: int) -> str:
+        source, number = self.places[sentence]
+        return self.documents[source].words(number)
+
+    def find(self, claim: str, context: str = "") -> Found:
+        """`context` is the claim before, which says whom a pronoun means."""
+        words = words_of(claim)
+        stems = list(map(stem, words))
+        candidates = list(range(len(self.words)))
+        if len(candidates) > _CANDIDATES:
+            candidates = sorted(self.index.nearest(stems, _CANDIDATES)) or candidates[:_CANDIDATES]
+        vectors, says = self._lexicon(words)
+        weights = says * np.sqrt([self.index.weight(x) for x in stems])
+        weights /= weights.sum()
+        matches = np.array([self._matches(i, stems, vectors) for i in candidates])
+        own, earlier = _pairs(stems), {stem(x) for x in words_of(context) if x[0].isupper()}
+        # Words in the claim's own order, and the names that its pronoun may stand for, break ties.
+        bonus = np.array([0.3 * len(own & _pairs(self.stems[i])) / len(stems) for i in candidates])
+        if _PRONOUN.match(claim):
+            bonus += [0.05 * bool(earlier.intersection(self.stems[i])) for i in candidates]
+        chosen = self._cover(candidates, matches, weights, bonus)
+        in_sources = np.maximum(matches.max(0), [x in self.index for x in stems])
+        sentences = self._with_neighbours([candidates[n] for n in chosen])
+        in_evidence = np.max([self._matches(i, stems, vectors) for i in sentences], 0)
+        return Found(sentences, words, weights, matches[chosen[0]], in_evidence, in_sources)
+
+    def _matches(self, sentence: int, stems: list[str], vectors: np.ndarray) -> np.ndarray:
+        cosines = (vectors @ self._lexicon(self.words[sentence])[0].T).max(1)
+        alike = 0.9 * np.clip((cosines - _UNRELATED) / (_SYNONYMS - _UNRELATED), 0, 1)
+        present = set(self.stems[sentence])
+        return np.maximum(alike, [x in present for x in stems])
+
+    def _cover(
+        self, candidates: list[int], matches: np.ndarray, weights: np.ndarray, bonus: np.ndarray
+    ) -> list[int]:
+        """Greedily, each for what the ones before it leave uncovered."""
+        sizes = np.array([len(self.words[i]) for i in candidates])
+        chosen = [int((matches @ weights + bonus - 1e-4 * sizes).argmax())]
+        while len(chosen) < _MOST_SENTENCES:
+            gains = np.maximum(matches - matches[chosen].max(0), 0) @ weights
+            gains *= sizes + sizes[chosen].sum() <= _MOST_WORDS
+            near = np.array([abs(i - candidates[chosen[0]]) == 1 for i in candidates])
+            best = int((gains * (1 + 0.3 * near + bonus)).argmax())
+            if gains[best] < _LEAST_GAIN:
+                break
+            chosen.append(best)
+        return chosen
+
+    def _with_neighbours(self, sentences: list[int]) -> list[int]:
+        """A pronoun needs the sentence before it."""
+        for i in sentences[:2]:
+            follows = (
+                i > 0 and self.places[i - 1][0] == self.places[i][0] and i - 1 not in sentences
+            )
+            size = sum(len(self.words[j]) for j in (*sentences, i - 1))
+            if follows and _PRONOUN.match(self.text(i)) and size <= 1.25 * _MOST_WORDS:
+                sentences = [*sentences, i - 1]
+        return sentences

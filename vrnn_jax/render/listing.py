@@ -1,0 +1,97 @@
+"""A check or a diff for the terminal: what matters first, and the rest in short."""
+
+import textwrap
+from collections import Counter
+
+from vrnn_jax.render.names import (
+    change_name,
+    check_headline,
+    diff_headline,
+    percent,
+    problem_name,
+    source_of,
+)
+from vrnn_jax.render.plain import flat, painted
+from vrnn_jax.render.redline import inline
+from vrnn_jax.results.changes import OF_MEANING, Change, Diff
+from vrnn_jax.results.claims import Check
+
+_COLOURS = {
+    "supported": "32", "contradicted": "31", "unsupported": "35", "unsure": "33",
+    "changed": "33", "added": "32", "removed": "31",
+}  # fmt: skip
+_OLD, _NEW = "31", "32"
+_CONTEXT = 3  # Words around each edit of a change that keeps the meaning.
+
+
+def _wrapped(label: str, text: str, width: int) -> str:
+    return textwrap.fill(
+        flat(text), width, initial_indent=label, subsequent_indent=" " * len(label)
+    )
+
+
+def format_check(result: Check, colour: bool, width: int) -> str:
+    lines = []
+    for claim in result.faulty:
+        heading = f"{claim.verdict.upper()}, {claim.where} (support {percent(claim.support or 0)})"
+        lines += [
+            painted(heading, f"1;{_COLOURS[claim.verdict]}", colour),
+            _wrapped("  ", claim.text, width),
+        ]
+        for problem in claim.problems:
+            there = f'the source has "{problem.a.text}"' if problem.a else "not in the source"
+            said = f'"{problem.b.text}": {there} ({problem_name(problem)})'
+            lines.append(painted(_wrapped("  - ", said, width), "1", colour))
+        lines += [
+            _wrapped("  > ", f"{x.text} [{source_of(result, x)}]", width) for x in claim.evidence
+        ]
+        lines.append("")
+    headline = _wrapped("", check_headline(result), width)
+    return "\n".join([*lines, painted(headline, f"1;{_COLOURS[str(result.verdict)]}", colour)])
+
+
+def _redline(change: Change, colour: bool, width: int) -> str:
+    """Marked as `git diff --word-diff` does, so that it reads without colour too."""
+    words: list[tuple[str, str | None]] = []
+    pieces = inline(change)
+    for number, (old, new, kind) in enumerate(pieces):
+        if kind is None:
+            own = flat(new).split()
+            if change.kind not in (*OF_MEANING, "moved") and len(own) > 2 * _CONTEXT + 1:
+                own = [
+                    *own[: _CONTEXT * (number > 0)],
+                    "...",
+                    *(own[-_CONTEXT:] if number + 1 < len(pieces) else ()),
+                ]
+            words += [(word, None) for word in own]
+        for text, marks, code in ((old, "[--]", _OLD), (new, "{++}", _NEW)):
+            if kind and text.strip():
+                words += [(word, code) for word in (marks[:2] + flat(text) + marks[2:]).split()]
+    lines, used = [" "], 1
+    for word, paint in words:
+        if used > 1 and used + 1 + len(word) > width:
+            lines.append(" ")
+            used = 1
+        lines[-1] += " " + painted(word, paint, colour)
+        used += 1 + len(word)
+    return "\n".join(lines)
+
+
+def format_diff(result: Diff, colour: bool, width: int) -> str:
+    lines = []
+    counts = Counter(change.kind in OF_MEANING for change in result.changes)
+    for matters, title in ((True, "Changes of meaning"), (False, "The same meaning")):
+        lines += [painted(f"{title} ({counts[matters]})", "1;4", colour), ""] * bool(
+            counts[matters]
+        )
+        for change in (x for x in result.changes if (x.kind in OF_MEANING) == matters):
+            places = " -> ".join(side.where for side in (change.a, change.b) if side)
+            code = f"1;{_COLOURS[change.kind]}" if matters else "2"
+            lines += [
+                painted(f"{change_name(change)}, {places}", code, colour),
+                _redline(change, colour, width),
+            ]
+            lines += [""] * matters
+    if counts[False]:
+        lines.append("")
+    return "\n".join([*lines, painted(_wrapped("", diff_headline(result), width), "1", colour)])

@@ -1,0 +1,59 @@
+"""The result of comparing two versions of a document."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from vrnn_jax.results.common import Original, Quote, Result
+
+OF_MEANING = ("changed", "added", "removed")
+CHANGE_KINDS = (*OF_MEANING, "reworded", "moved", "formatting")
+
+
+@dataclass(frozen=True)
+class Edit:
+    kind: str
+    a: Quote | None
+    b: Quote | None
+    starts: tuple[int, int] = field(
+        repr=False
+    )  # Also of a side that is missing, to show it inline.
+
+
+@dataclass(frozen=True)
+class Change:
+    kind: str
+    meaning_changed: float
+    a: Quote | None
+    b: Quote | None
+    edits: tuple[Edit, ...] = ()
+    doubtful: bool = False  # It is called changed because it could not be called the same.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Diff(Result):
+    columns = (
+        "vrnn_meaning_changed",
+        *(f"vrnn_{kind}" for kind in CHANGE_KINDS),
+        "vrnn_edits",
+        "vrnn_error",
+    )
+
+    meaning_changed: float | None = None
+    changes: tuple[Change, ...] = ()
+    a: Original = Original()
+    b: Original = Original()
+
+    @property
+    def outcomes(self) -> set[str]:
+        """What `--fail_on` looks for."""
+        return {change.kind for change in self.changes}
+
+    def _cells(self) -> tuple[Any, ...]:
+        counts = (sum(change.kind == kind for change in self.changes) for kind in CHANGE_KINDS)
+        ordered = sorted(self.changes, key=lambda change: change.kind not in OF_MEANING)
+        edits = "; ".join(
+            f"{x.kind}: {' -> '.join(side.text for side in (x.a, x.b) if side)}"
+            for change in ordered
+            for x in change.edits or (change,)
+        )
+        return self.meaning_changed, *counts, edits

@@ -1,0 +1,80 @@
+"""Where sentences start. sentencex reads the punctuation, and this file reads the layout."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from sentencex import segment
+
+_PARAGRAPH = re.compile(r"\S.*(?:\n.*\S.*)*")
+_ITEM = re.compile(r"\s*(?:[-*\u2022\u2043]|\d{1,2}[.)])\s")
+_FIELD = re.compile(r"\s*[^\s:]+(?: [^\s:]+){0,3}: +\S")
+_FINISHED = re.compile(r"""[.!?]["'\u201d\u2019)]*\s*\Z""")
+_NARROWEST_WRAP, _USUAL_WRAP, _WIDEST_WRAP = 28, 80, 160
+# sentencex never splits between quotes or brackets, so one stray mark could hide a whole page.
+_ENCLOSING = "\"'()[]`\\\u201c\u201d\u2018\u2019"
+_UNENCLOSED = re.compile(
+    r"""["()\[\]`\\\u201c\u201d]|(?<!\w)['\u2018]|['\u2019](?!\w)|[\s\ud800-\udfff]"""
+)
+_LABEL = re.compile(r"(?<!\S)(?:[\u2022\u2043] ?)?(\d{1,2}|[a-z])(?:\.\)|[.)])(?=\s+\S)")
+
+
+def sentence_starts(text: str) -> list[int]:
+    """The first character of each sentence, heading, list item or line of a table."""
+    return [at + start for at, stop in _blocks(text) for start in _starts_in_block(text[at:stop])]
+
+
+def _blocks(text: str) -> Iterator[tuple[int, int]]:
+    for paragraph in _PARAGRAPH.finditer(text):
+        lines, start = paragraph[0].split("\n"), paragraph.start()
+        width, end = max(len(line.rstrip()) for line in lines), start - 1
+        is_prose = bool(_FINISHED.search(lines[-1]))
+        for line, following in pairwise(lines):
+            end += len(line) + 1
+            if _is_deliberate(line.rstrip(), following.lstrip(), width, is_prose):
+                yield start, end
+                start = end + 1
+        yield start, paragraph.end()
+
+
+def _is_deliberate(line: str, following: str, width: int, is_prose: bool) -> bool:
+    """Whether a line break is one that wrapping can't explain."""
+    if _FIELD.match(line) and _FIELD.match(following):
+        return True
+    if is_prose and following[:1].islower():
+        return False
+    had_room = len(line) + 1 + len(following.split()[0]) < 0.75 * min(width, _USUAL_WRAP)
+    return had_room or bool(_ITEM.match(following)) or not _NARROWEST_WRAP <= width <= _WIDEST_WRAP
+
+
+def _starts_in_block(block: str) -> list[int]:
+    first = len(block) - len(block.lstrip())
+    plain, labels = _UNENCLOSED.sub(" ", block), _list_labels(block, first)
+    starts, at = {first, *labels}, 0
+    for sentence in segment("en", plain):
+        if not (words := sentence.strip()):
+            continue
+        at = plain.index(words, at)
+        start = at
+        while start > first and not block[start - 1].isspace():
+            start -= 1
+        before = block[max(start - 8, 0) : start].rstrip()
+        # "'Stop!' she said." goes on, and a label belongs to its item.
+        goes_on = before[-1:] in _ENCLOSING and before[-2:-1] != " " and words[0].islower()
+        if not goes_on and not block[start:at].strip(_ENCLOSING) and before:
+            starts.add(start)
+        at += len(words)
+    after_label = {len(block) - len(block[stop:].lstrip()) for stop in labels.values()}
+    return sorted(starts - after_label)
+
+
+def _list_labels(block: str, first: int) -> dict[int, int]:
+    """The spans of "1.", "2.", ... in a block that starts with one, as a list pasted on a line."""
+    found: dict[int, int] = {}
+    expected = None
+    for label in _LABEL.finditer(block) if _LABEL.match(block, first) else ():
+        name = label[1]
+        if expected in (None, name):
+            found[label.start()] = label.end()
+            expected = str(int(name) + 1) if name.isdigit() else chr(ord(name) + 1)
+    return found
