@@ -1,4 +1,4 @@
-"""Checks a summary against its source: what does it get wrong, or add?"""
+"""Checks a summary against its source, and shows both phrases of each fault."""
 
 import vrnn_jax
 
@@ -6,11 +6,14 @@ SOURCE = (
     "The council approved the new bridge on Tuesday. Work will start in March. "
     "The project will cost 12 million euros. Local shops welcomed the decision."
 )
-SUMMARY = "The council rejected the new bridge. The project will cost 20 million euros."
+SUMMARY = (
+    "The council rejected the new bridge. Work starts in March. It will cost 20 million euros."
+)
 
-result = vrnn_jax.explain(SOURCE, SUMMARY)
-print(f"The source supports {result.coverage.b:.0%} of the summary.")
-for difference in result.differences:
-    # A summary may leave things out, or say them more generally.
-    if difference.kind not in ("omitted", "more_general"):
-        print(f"{difference.kind}: {difference.b!r}, where the source has {difference.a!r}")
+result = vrnn_jax.check(SOURCE, SUMMARY)  # A pathlib.Path in place of either reads a file.
+print(f"The summary is {result.verdict}.")
+for claim in result.claims:
+    print(f"{claim.verdict}: {claim.text}")
+    for problem in claim.problems:
+        there = repr(problem.a.text) if problem.a else "nothing"
+        print(f"    {problem.kind}: {problem.b.text!r}, where the source has {there}")

@@ -20,11 +20,14 @@ def pair(a, b):
 
 @pytest.fixture
 def mirror(monkeypatch, tmp_path):
-    state = SimpleNamespace(body=CONTENT, paths=[])
+    state = SimpleNamespace(body=CONTENT, paths=[], refusals=[])
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             state.paths.append(self.path)
+            if state.refusals:
+                self.send_error(state.refusals.pop(0))
+                return
             self.send_response(200 if state.body else 404)
             self.send_header("Content-Length", str(len(CONTENT) if state.body else 0))
             self.end_headers()
@@ -63,6 +66,16 @@ def test_a_bad_download_is_never_kept(mirror, tmp_path, body):
     with pytest.raises(UnavailableError, match="can't download"):
         sources.locate("set/a.wa")
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+
+
+def test_a_busy_server_is_asked_again_and_its_status_is_named(mirror, monkeypatch):
+    pauses = []
+    monkeypatch.setattr(sources, "time", SimpleNamespace(sleep=pauses.append))
+    mirror.refusals = [403, *[503] * 4, 429, 500]
+    for message in ("HTTP 403 Forbidden", "HTTP 503 Service Unavailable, after 4 tries"):
+        with pytest.raises(UnavailableError, match=message):
+            sources.locate("set/a.wa")
+    assert sources.locate("set/a.wa").read_bytes() == CONTENT and pauses == [1, 2, 4, 1, 2]
 
 
 def test_only_the_unnamed_default_falls_back(mirror, caplog):

@@ -92,3 +92,27 @@ def test_two_results_in_one_notebook_do_not_interfere(show, fast):
     page = show(f'<meta charset="utf-8">{cell}{cell}')
     page.locator("article .OPPO").last.hover()
     assert page.locator(".chunk.lit").count() == 2
+
+
+def test_a_finding_of_check_shows_its_partner(show, fast):
+    source = "It rained all day long. " * 300 + f"The fee is $40 a month. {HOSTILE}"
+    page = show(vrnn_jax.to_html(fast.check(source, f"The fee is $90 a month. {HOSTILE}")))
+    page.locator(".finding tr[data-link]").first.hover()
+    partner = page.locator(".sources .partner.lit")
+    assert "$40" in partner.inner_text() and 0 < partner.bounding_box()["y"] < 720
+    assert page.evaluate("window.ran") is None and page.locator("img").count() == 0
+
+
+def test_an_edit_of_diff_shows_its_partner(show, fast):
+    result = fast.diff("It costs $5. It is **red**.", f"It costs $6. It is red. {HOSTILE}")
+    page = show(vrnn_jax.to_html(result), viewport={"width": 360, "height": 700})
+    page.locator(".finding del").first.hover()
+    assert page.locator(".finding ins.lit").all_inner_texts() == ["6"]
+    assert (
+        page.locator(".finding.formatting").count() == 1
+        and not page.locator(".finding.formatting").is_visible()
+    )
+    assert (
+        page.evaluate("window.ran") is None
+        and page.evaluate("document.documentElement.scrollWidth") <= 360
+    )

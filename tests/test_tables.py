@@ -6,7 +6,8 @@ import openpyxl
 import pytest
 
 from vrnn_jax.errors import InputError
-from vrnn_jax.readers.tables import Options, open_sentence_files, open_table
+from vrnn_jax.readers.headers import Options
+from vrnn_jax.readers.tables import open_sentence_files, open_table
 
 CSV = 'id,sentence1,sentence2,note\n007,"The café, sadly, shut",It shut,None\n8,"Two\nlines","A ""b"" c",\n'
 EXPECTED = [("007", "The café, sadly, shut", "It shut"), ("8", "Two\nlines", 'A "b" c')]
@@ -121,10 +122,10 @@ def test_one_column_against_a_reference(tmp_path, data):
 @pytest.mark.parametrize(
     ("data", "options", "message"),
     [
-        ("x y z,a b c,d e f\ng h i,j k l,m n o\n", {}, "--columns"),
-        ("source,summary,answer\na,b,c\n", {}, "several columns.*--columns"),
+        ("x y z,a b c,d e f\ng h i,j k l,m n o\n", {}, "with columns="),
+        ("source,summary,answer\na,b,c\n", {}, "several columns.*with columns="),
         (CSV, {"columns": ["sentence1", "third"]}, "no column 'third'"),
-        ("just one text\nand another\n", {}, "--reference"),
+        ("just one text\nand another\n", {}, "use reference"),
         ("", {}, "empty"),
         ("id,sentence2,note\n1,A dog,mine\n", {}, "one text and not the other"),
         ("a,b\n", {}, "no rows"),

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from vrnn_jax.cli.job import Job, chosen, input_table, job_flags, refuse_mistakes, run_job
+from vrnn_jax.cli.job import JobRun, chosen, input_table, job_flags, refuse_mistakes, run_job
 from vrnn_jax.jobs.check import check_rows
 from vrnn_jax.readers.documents import as_sources, read_document
 from vrnn_jax.readers.rows import Row
@@ -29,7 +29,7 @@ def main(argv: Sequence[str]) -> int:
         f"Exit with 4 if a claim has such a verdict: {','.join(CHECK_VERDICTS[:-1])}.",
     )
     paths = flags.parse(argv, (0, *range(2, _MOST_FILES + 1)))
-    job = Job("checking", Check, check_rows, fail_on=chosen(flags, "fail_on", CHECK_VERDICTS))
+    job = JobRun("checking", Check, check_rows, fail_on=chosen(flags, "fail_on", CHECK_VERDICTS))
     refuse_mistakes(
         flags,
         {"give a source and a text, or --input: one of the two": bool(paths) == bool(flags.input)},

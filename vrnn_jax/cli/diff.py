@@ -11,7 +11,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from vrnn_jax.cli.job import (
-    Job,
+    JobRun,
     chosen,
     input_table,
     job_flags,
@@ -32,7 +32,7 @@ def main(argv: Sequence[str]) -> int:
         "fail_on", str, None, f"Exit with 4 if there is such a change: {','.join(CHANGE_KINDS)}."
     )
     paths = flags.parse(argv, (0, 2))
-    job = Job("comparing", Diff, diff_rows, fail_on=chosen(flags, "fail_on", CHANGE_KINDS))
+    job = JobRun("comparing", Diff, diff_rows, fail_on=chosen(flags, "fail_on", CHANGE_KINDS))
     mistakes = {
         "give two files, or --input: one of the two": bool(paths) == bool(flags.input),
         "a docx holds one pair, so it needs two files, not --input": flags.input

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 
 from vrnn_jax.cli.flags import Flags
-from vrnn_jax.cli.job import Job, chosen, input_table, job_flags, refuse_mistakes, run_job
+from vrnn_jax.cli.job import JobRun, chosen, input_table, job_flags, refuse_mistakes, run_job
 from vrnn_jax.corpus.wa import format_pair
 from vrnn_jax.explanation import DIFFERENCE_KINDS, Explanation
 from vrnn_jax.jobs.explain import analyse
@@ -69,7 +69,7 @@ def main(argv: Sequence[str]) -> int:
     kinds = chosen(flags, "only", DIFFERENCE_KINDS)
     _check(flags, texts)
     flags.protect(flags.input, flags.sent1, flags.sent2, flags.vectors)
-    job = Job(
+    job = JobRun(
         "explaining",
         Explanation,
         lambda engine, rows: analyse(engine, rows, flags.threshold),

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from vrnn_jax.cli.flags import Flags
 from vrnn_jax.errors import ConfigError, InputError
 from vrnn_jax.jobs.model import engine_of, load
+from vrnn_jax.readers.headers import Options
 from vrnn_jax.readers.rows import Row
-from vrnn_jax.readers.tables import Options, Table, open_table
+from vrnn_jax.readers.tables import Table, open_table
 from vrnn_jax.render import writers
 from vrnn_jax.store.saved import weights_digest
 from vrnn_jax.system.cache import code_fingerprint
@@ -28,7 +29,7 @@ _SOME_ROWS_FAILED, _FOUND = 3, 4
 log = logging.getLogger(__name__)
 
 
-class Job(NamedTuple):
+class JobRun(NamedTuple):
     verb: str
     result_type: type
     run: Callable[["Engine", Iterable[Row]], Iterator[Any]]
@@ -94,7 +95,7 @@ def input_table(flags: Flags, closing: ExitStack) -> Table:
     return open_table(flags.input, options, closing)
 
 
-def run_job(flags: Flags, job: Job, table: Table, source: str | None) -> int:
+def run_job(flags: Flags, job: JobRun, table: Table, source: str | None) -> int:
     """`source` names the file of rows. Without one there is a single pair, whose failure is fatal."""
     flags.join_cluster()
     from vrnn_jax import runtime

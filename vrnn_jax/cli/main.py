@@ -71,6 +71,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     log.setLevel(logging.INFO)
     log.propagate = False
     progress.enable()
+    VrnnError.names_flags = True
     try:
         with warnings.catch_warnings(action="once", category=UserWarning):
             warnings.showwarning = lambda message, *_, **__: log.warning("%s", message)
@@ -95,6 +96,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         log.removeHandler(handler)
         log.propagate = True
         progress.enable(False)
+        VrnnError.names_flags = False
 
 
 def _lost_a_process(error: Exception) -> bool:
@@ -108,7 +110,9 @@ def run() -> None:
     """The entry point of the installed command."""
     keep_freed_memory()
     gc.set_threshold(100_000)  # Importing JAX makes many objects and no garbage.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that partial files are removed.
+    for name in ("SIGTERM", "SIGHUP"):  # So that partial files are removed. nohup's wish stands.
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     status = main()

@@ -2,7 +2,9 @@
 
 import logging
 import os
+import time
 from functools import cache
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +16,7 @@ from vrnn_jax.system.progress import Progress
 PACKAGED = Path(__file__).parent / "data"
 _UPSTREAM = "https://raw.githubusercontent.com/"
 _TIMEOUT_SECONDS = 20
+_TRIES, _LONGEST_PAUSE = 4, 60
 
 log = logging.getLogger(__name__)
 
@@ -54,20 +57,43 @@ def _download(name: str) -> Path:
     source, path = sources()[name], cache_dir("data") / name
     if path.is_file() and sha256(path) == source.sha256:
         return path
-    import pooch
-
     url = f"{(os.environ.get('VRNN_MIRROR') or _UPSTREAM).rstrip('/')}/{source.upstream}"
-    pooch.get_logger().setLevel(logging.WARNING)
     log.info("downloading %s", name)
     path.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        with Progress(path.name, unit="B") as bar:
-            downloader = pooch.HTTPDownloader(progressbar=bar, timeout=_TIMEOUT_SECONDS)
-            pooch.retrieve(url, source.sha256, path.name, path.parent, downloader=downloader)
-    except (OSError, ValueError) as error:
-        cause = "its SHA-256 is wrong" if "SHA256" in str(error) else type(error).__name__
-        raise UnavailableError(
-            f"can't download {url} ({cause}). Try again, set VRNN_MIRROR to another base URL, "
-            "or point --data_dir at a copy of the corpora."
-        ) from None
+    for tries in count(1):
+        try:
+            _fetch(url, source, path)
+            break
+        except (OSError, ValueError) as error:
+            response = getattr(error, "response", None)
+            cause = (
+                _cause(error)
+                if response is None
+                else f"HTTP {response.status_code} {response.reason}"
+            )
+            passing = response is not None and (
+                response.status_code == 429 or response.status_code >= 500
+            )
+            if response is None or not passing or tries == _TRIES:
+                raise UnavailableError(
+                    f"can't download {url} ({cause}{f', after {tries} tries' * (tries > 1)}). Try again, "
+                    "set VRNN_MIRROR to another base URL, or point --data_dir at a copy of the corpora."
+                ) from None
+            asked = response.headers.get("Retry-After", "")
+            pause = min(int(asked), _LONGEST_PAUSE) if asked.isdecimal() else 2 ** (tries - 1)
+            log.warning("%s answered %s; trying again in %d s", url, cause, pause)
+            time.sleep(pause)
     return path
+
+
+def _cause(error: Exception) -> str:
+    return "its SHA-256 is wrong" if "SHA256" in str(error) else type(error).__name__
+
+
+def _fetch(url: str, source: Source, path: Path) -> None:
+    import pooch
+
+    pooch.get_logger().setLevel(logging.WARNING)
+    with Progress(path.name, unit="B") as bar:
+        downloader = pooch.HTTPDownloader(progressbar=bar, timeout=_TIMEOUT_SECONDS)
+        pooch.retrieve(url, source.sha256, path.name, path.parent, downloader=downloader)

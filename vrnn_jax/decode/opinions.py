@@ -10,6 +10,7 @@ from vrnn_jax.decode.passages import Passage
 from vrnn_jax.text.readings import Reading
 
 _SURE = 0.99  # Of what a rule has settled. Rules, too, misread a text now and then.
+_SUSPECT = 0.55
 _LEAST_SHARE = 0.15  # Of a segment's chunks, that are linked to a segment that it is judged with.
 
 Part = tuple[list[int], list[int]]  # Segment numbers of a and of b.
@@ -63,15 +64,21 @@ def evident_opinion(a: Reading, b: Reading, identical: bool) -> Opinion:
 
 
 def respect_conflicts(opinion: Opinion, a: Reading, b: Reading) -> Opinion:
+    """Conflicts are all but certain differences, and look-alikes are doubtful ones."""
+    opinion = _overruled(opinion, (a.suspects, b.suspects), _SUSPECT)
+    return _overruled(opinion, (a.conflicts, b.conflicts), _SURE)
+
+
+def _overruled(opinion: Opinion, tokens: tuple[frozenset[int], ...], chance: float) -> Opinion:
     """One direction may still hold, as "over 60" gives "over 50"."""
-    if not (a.conflicts or b.conflicts):
+    if not any(tokens):
         return opinion
     blame = opinion.blame[0].copy(), opinion.blame[1].copy()
-    for own, side in zip(blame, (a, b), strict=True):
-        own[list(side.conflicts)] = _SURE
+    for own, marked in zip(blame, map(list, tokens), strict=True):
+        own[marked] = np.maximum(own[marked], chance)
     weaker = min(opinion.follows)
-    first, second = (min(x, 1 - _SURE) if x == weaker else x for x in opinion.follows)
-    return Opinion(opinion.word_links, blame, (first, second), min(opinion.same, 1 - _SURE))
+    first, second = (min(x, 1 - chance) if x == weaker else x for x in opinion.follows)
+    return Opinion(opinion.word_links, blame, (first, second), min(opinion.same, 1 - chance))
 
 
 def parts_to_judge(a: Passage, b: Passage, grid: Grid, most_tokens: int) -> list[Part]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vrnn_jax import runtime
 from vrnn_jax.decode.grid import Grid
 from vrnn_jax.decode.links import Decoding, Group, decode
 from vrnn_jax.decode.opinions import Checking, Judging, Opinion, respect_conflicts
@@ -94,6 +95,7 @@ class Engine:
 
     def entailment(self, texts: Sequence[Texts]) -> Iterator[tuple[float, float | None]]:
         """The probability that each b follows from its a, and with a judge that it contradicts it."""
+        runtime.refuse_fork()
         judge = self.require_reviewer("check").judge
         if judge:
             yield from hear_one_way(judge, [readings(a, b) for a, b in texts])
@@ -106,6 +108,7 @@ class Engine:
         self, texts: Sequence[Texts], decoding: Decoding | None = None, review: bool = True
     ) -> Iterator[Compared | InputError]:
         """For each pair of texts, its chunks, their links and an opinion; or why it can't be read."""
+        runtime.refuse_fork()
         passages = chunked(
             self.parser, [x for pair in texts for x in pair], self.network.needs_trees
         )
@@ -151,6 +154,7 @@ class Engine:
 
     def predict(self, pairs: Sequence[Pair]) -> list[Pair]:
         """Answers to a corpus's pairs, which bring their own tokens and chunks."""
+        runtime.refuse_fork()
         if self.network.needs_trees:
             pairs = self.parser.with_syntax(pairs, chunks=False)
         return self.network.predict(pairs)

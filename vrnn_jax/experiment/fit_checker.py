@@ -13,7 +13,7 @@ from vrnn_jax.corpus.edits.variants import read_variants
 from vrnn_jax.corpus.outside import CHECK_SETS, read_outside
 from vrnn_jax.decode.opinions import Checking
 from vrnn_jax.engine.core import Engine
-from vrnn_jax.jobs.check import open_case
+from vrnn_jax.jobs.check import open_dossier
 from vrnn_jax.jobs.support import SIGNS, inquire
 from vrnn_jax.metrics.labels import auc, balanced_accuracy
 from vrnn_jax.readers.rows import Row
@@ -47,11 +47,13 @@ def trials(engine: Engine, name: str, rows: Sequence[dict[str, Any]]) -> list[Tr
     with Progress(name, len(rows), "texts") as progress:
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             block = rows[start : start + _ROWS_AT_ONCE]
-            cases = [open_case(engine, Row("", 0, row["a"], row["b"])) for row in block]
-            inquiries = iter(inquire(engine, [x for case in cases for x in case.questions()]))
-            for row, case in zip(block, cases, strict=True):
-                own = zip(case.claims, islice(inquiries, len(case.claims)), strict=True)
-                asked = [(case.text.spans[i], x.signs) for i, x in own if x.signs]
+            dossiers = [open_dossier(engine, Row("", 0, row["a"], row["b"])) for row in block]
+            inquiries = iter(
+                inquire(engine, [x for dossier in dossiers for x in dossier.questions()])
+            )
+            for row, dossier in zip(block, dossiers, strict=True):
+                own = zip(dossier.claims, islice(inquiries, len(dossier.claims)), strict=True)
+                asked = [(dossier.text.spans[i], x.signs) for i, x in own if x.signs]
                 signs = np.reshape(
                     [[x[name] for name in SIGNS] for _, x in asked], (-1, len(SIGNS))
                 )

@@ -13,7 +13,7 @@ from vrnn_jax import runtime
 from vrnn_jax.config import Config
 from vrnn_jax.corpus.datasets import Dataset
 from vrnn_jax.corpus.wa import write_wa
-from vrnn_jax.errors import InputError
+from vrnn_jax.errors import ConfigError, InputError
 from vrnn_jax.experiment.fitted import Fitted
 from vrnn_jax.experiment.prepare import load_dataset, system_input
 from vrnn_jax.experiment.run_folder import listing, refuse_strangers
@@ -52,6 +52,8 @@ class Run:
 
 def run_experiment(config: Config) -> Run:
     """Trains, scores and writes the run's folder, which appears only when it is complete."""
+    if not isinstance(config, Config):
+        raise ConfigError(f"config must be a vrnn_jax.Config, not {type(config).__name__}")
     runtime.require_device(config.device)
     runtime.release_programs_if_crowded()
     out = Path(

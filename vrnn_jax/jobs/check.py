@@ -31,7 +31,7 @@ _LEAD_IN = re.compile(
 _LONGEST_LEAD_IN, _LONGEST_TITLE = 20, 8
 
 
-class Case(NamedTuple):
+class Dossier(NamedTuple):
     sources: Sources
     text: Statements
     claims: list[int]  # The statements that are not skipped.
@@ -53,7 +53,7 @@ class _Ruling(NamedTuple):
     comparison: Explanation | None
 
 
-def open_case(engine: "Engine", row: Row) -> Case:
+def open_dossier(engine: "Engine", row: Row) -> Dossier:
     sources = Sources(list(map(statements, as_sources(row.a))), engine.lexicon)
     text = statements(as_document(row.b, "b"))
     worded = [i for i in range(len(text.spans)) if words_of(text.words(i))]
@@ -62,7 +62,7 @@ def open_case(engine: "Engine", row: Row) -> Case:
             raise InputError(f"{name} is empty")
     warn_unless_english(text.plain, *(source.plain for source in sources.documents))
     # A text of headings alone must not pass unread.
-    return Case(sources, text, [i for i in worded if not _is_no_claim(text, i)] or worded)
+    return Dossier(sources, text, [i for i in worded if not _is_no_claim(text, i)] or worded)
 
 
 def _is_no_claim(text: Statements, number: int) -> bool:
@@ -86,22 +86,22 @@ def _is_no_claim(text: Statements, number: int) -> bool:
 def check_rows(engine: "Engine", rows: Iterable[Row]) -> Iterator[Check]:
     checking = engine.require_checking()
 
-    def plan(row: Row) -> tuple[Case, list[Question]]:
-        case = open_case(engine, row)
-        return case, case.questions()
+    def plan(row: Row) -> tuple[Dossier, list[Question]]:
+        dossier = open_dossier(engine, row)
+        return dossier, dossier.questions()
 
-    def finish(blank: Check, case: Case, rulings: list[_Ruling]) -> Check:
-        by_number = dict(zip(case.claims, rulings, strict=True))
+    def finish(blank: Check, dossier: Dossier, rulings: list[_Ruling]) -> Check:
+        by_number = dict(zip(dossier.claims, rulings, strict=True))
         claims = tuple(
-            _claim(case, i, by_number.get(i), checking) for i in range(len(case.text.spans))
+            _claim(dossier, i, by_number.get(i), checking) for i in range(len(dossier.text.spans))
         )
         return replace(
             blank,
             verdict=next(x for x in CHECK_VERDICTS if any(claim.verdict == x for claim in claims)),
             support=round(math.prod(ruling.support for ruling in rulings), 4),
             claims=claims,
-            sources=tuple(source.original for source in case.sources.documents),
-            b=case.text.original,
+            sources=tuple(source.original for source in dossier.sources.documents),
+            b=dossier.text.original,
         )
 
     return answered_in_batches(
@@ -140,9 +140,9 @@ def _evidence(sources: Sources, sentence: int, within: tuple[int, int] | None = 
     return Evidence(**vars(sources.documents[source].quote(*span)), source=source)
 
 
-def _claim(case: Case, number: int, ruling: _Ruling | None, checking: Checking) -> Claim:
-    start, stop = case.text.spans[number]
-    quote = vars(case.text.quote(start, stop))
+def _claim(dossier: Dossier, number: int, ruling: _Ruling | None, checking: Checking) -> Claim:
+    start, stop = dossier.text.spans[number]
+    quote = vars(dossier.text.quote(start, stop))
     if ruling is None:
         return Claim(**quote, verdict="skipped", support=None)
     found, support = ruling.inquiry.found, ruling.support
@@ -153,12 +153,12 @@ def _claim(case: Case, number: int, ruling: _Ruling | None, checking: Checking) 
         Problem(
             fault.kind,
             round((1 - support) * fault.share, 3),
-            case.text.quote(start + fault.b[0], start + fault.b[1]),
-            fault.a and _evidence(case.sources, found.sentences[0], fault.a),
+            dossier.text.quote(start + fault.b[0], start + fault.b[1]),
+            fault.a and _evidence(dossier.sources, found.sentences[0], fault.a),
         )
         for fault in faults
     )
-    evidence = tuple(_evidence(case.sources, i) for i in sorted(found.sentences))
+    evidence = tuple(_evidence(dossier.sources, i) for i in sorted(found.sentences))
     verdict, entailment = _verdict(ruling, faults, checking), ruling.inquiry.entailment
     return Claim(
         **quote,

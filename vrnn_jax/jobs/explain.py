@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -61,8 +62,8 @@ def analyse(
         message = f"{engine.name} gives no verdicts without its judge. {engine.without_judge}"
         warnings.warn(message, stacklevel=1)
     if threshold is not None:
-        if not 0 < threshold < 1:
-            raise ConfigError(f"threshold={threshold} must be above 0 and below 1")
+        if not (isinstance(threshold, Real) and 0 < float(threshold) < 1):
+            raise ConfigError(f"threshold={threshold!r} must be a number above 0 and below 1")
         decoding = decoding._replace(link=threshold)
     return (x for block in in_blocks(rows) for x in _explain_block(engine, block, decoding))
 

@@ -1,8 +1,9 @@
 """The model that `vrnn_jax.load` hands to users."""
 
+import os
 import threading
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -39,8 +40,12 @@ def _alone(results: Iterable[R]) -> R:
 class Model:
     """A loaded model, from `vrnn_jax.load`. It is safe to call from several threads."""
 
-    def __init__(self, engine: "Engine"):
-        self.name, self._engine = engine.name, engine
+    def __init__(self, engine: "Engine", loader: Callable[[], "Model"]):
+        self.name, self._engine, self._loader = engine.name, engine, loader
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle says where the model is, and loads it from there."""
+        return self._loader, ()
 
     def __repr__(self) -> str:
         return f"<vrnn_jax.Model {self.name}>"
@@ -134,6 +139,10 @@ def load(
     `encoder_dir` holds MiniLM's files, and `judge_dir` the judge's. `vectors` says where the word
     vectors file that a model was trained with has moved to.
     """
+    given = {"model": model, "encoder_dir": encoder_dir, "vectors": vectors, "judge_dir": judge_dir}
+    for name, value in given.items():
+        if not isinstance(value, str | os.PathLike) and (value is not None or name == "model"):
+            raise ConfigError(f"{name} must be a str or a path, not {type(value).__name__}")
     folder = saved.find(model).resolve()
     stamps = tuple(path.stat().st_mtime_ns for path in sorted(folder.glob("*")))
     with _loading:
@@ -154,7 +163,10 @@ def _load(
 ) -> Model:
     from vrnn_jax.engine.loading import open_engine
 
-    return Model(open_engine(model, encoder_dir, vectors, judge_dir))
+    given = {"encoder_dir": encoder_dir, "vectors": vectors, "judge_dir": judge_dir}
+    paths = {name: os.path.abspath(os.path.expanduser(x)) for name, x in given.items() if x}
+    where = model if model in saved.SHIPPED_ALIGNERS else saved.find(model).resolve()
+    return Model(open_engine(model, encoder_dir, vectors, judge_dir), partial(load, where, **paths))
 
 
 def engine_of(model: Model) -> "Engine":

@@ -8,7 +8,7 @@ from vrnn_jax.jobs.differences import Finding, wording
 _CLAUSES = {
     "opposite": ("says", "say", "the opposite ({b} for {a})"),
     "changed": ("changes", "change", "{a} to {b}"),
-    "moved": ("gives", "give", "{b} another role"),
+    "moved": ("uses", "use", "{b} differently"),
     "more_general": ("is", "be", "more general ({b} for {a})"),
     "more_specific": ("is", "be", "more specific ({b} for {a})"),
     "omitted": ("leaves", "leave", "out {a}"),

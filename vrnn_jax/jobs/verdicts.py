@@ -7,7 +7,7 @@ import numpy as np
 
 from vrnn_jax.decode.links import Group, has_words, label
 from vrnn_jax.decode.opinions import Judging, Opinion
-from vrnn_jax.types import Sentence
+from vrnn_jax.types import LINK_TYPES, Sentence
 
 if TYPE_CHECKING:
     from vrnn_jax.engine.core import Compared
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _GUILTY, _INNOCENT = 0.6, 0.05
 _LEAST_WORD_LINKS = 0.2  # Between two loose chunks that are to be linked with each other.
 _DIFFERS, _IS_EQUIVALENT = ("OPPO", "SPE1", "SPE2", "SIMI", "REL"), ("EQUI",)
+_CLASHES = ("OPPO", "SIMI", "REL")
 
 
 class Settled(NamedTuple):
@@ -80,18 +81,23 @@ def settle(found: "Compared", judging: Judging | None) -> Settled:
     guilty = _GUILTY if is_named else min(_GUILTY, worst)
 
     def agreeing(group: Group) -> Group:
-        blame = settled.blame_of(group.a, group.b)
+        blame, group = settled.blame_of(group.a, group.b), _respecting_conflicts(found, group)
         if blame >= guilty:
             return _retyped(found, group, _DIFFERS)
-        return _retyped(found, group, _IS_EQUIVALENT) if blame < _INNOCENT * worst else group
+        # Of two words that swap roles, the reviewer may blame only one.
+        plausible = found.grid.labels[group.a[0], group.b[0], LINK_TYPES.index("EQUI")].sum()
+        absolved = blame < _INNOCENT * worst and plausible > _INNOCENT
+        return _retyped(found, group, _IS_EQUIVALENT) if absolved else group
 
     return settled._replace(groups=list(map(agreeing, found.groups)))
 
 
 def _respecting_conflicts(found: "Compared", group: Group) -> Group:
     sides = zip(found.readings, (found.a, found.b), (group.a, group.b), strict=True)
-    clash = any(x.conflicts.intersection(side.chunk_tokens(own)) for x, side, own in sides)
-    return _retyped(found, group, _DIFFERS) if clash else group
+    clashes = [x.conflicts.intersection(side.chunk_tokens(own)) for x, side, own in sides]
+    if not any(clashes):
+        return group
+    return _retyped(found, group, _CLASHES if all(clashes) else _DIFFERS)
 
 
 def _all_equivalent(found: "Compared", opinion: Opinion) -> list[Group]:

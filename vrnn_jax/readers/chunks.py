@@ -1,5 +1,6 @@
 """The task's sentence files: one tokenised sentence a line, as `[ a b ] [ c ]` or plain."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate
@@ -16,7 +17,9 @@ def parse_chunks(line: str) -> Sentence:
     """Every bracket is a boundary, so missing, glued and nested ones still give a partition."""
     tokens: list[str] = []
     starts = set()
-    for piece in line.replace("\t", " ").split(" "):
+    # A no-break space may hold a token together, but not where one follows or precedes a bracket.
+    spaces = r"\s" if re.search(r"\[[^\S \t]|[^\S \t][\][]|\][^\S \t]", line) else r"[ \t]"
+    for piece in re.split(spaces, line):
         word = piece.strip("[]")
         if piece.startswith(("[", "]")):
             starts.add(len(tokens))

@@ -1,22 +1,57 @@
-"""Works out which columns of a table hold the texts."""
+"""Works out which columns of a table hold the texts. Where that is in doubt, it names the choices."""
 
 import re
 from collections.abc import Sequence
+from statistics import median
 
 from vrnn_jax.errors import InputError
 
-_STEM = r"(?:sentence|sent|text|s|question|q|phrase|string|doc|version|)"
-_NUMBERED = (re.compile(_STEM + "[1a]"), re.compile(_STEM + "[2b]"))
-_BY_ROLE = (
-    re.compile(
-        r"(?:reference|ref|source|src|original|premise|before|old|left|first|expected|gold|model|correct|document|article)(?:text|sentence|answer)?"
-    ),
-    re.compile(
-        r"(?:student|candidate|generated|predicted|)(?:answer|response|summary|text)(?<!^text)|(?:hypothesis|candidate|after|new|right|second|target|revised|revision|edited|rewrite|output|prediction|paraphrase|claim|actual)(?:text|sentence)?"
-    ),
+Patterns = tuple[re.Pattern[str], ...]
+Sample = Sequence[Sequence[object]]
+
+
+def _patterns(*sides: str) -> Patterns:
+    return tuple(map(re.compile, sides))
+
+
+_A_ROLES = (
+    "reference|ref|source|src|original|premise|before|old|left|first|expected|gold|model|correct"
+    "|document|article"
 )
-_LONE = re.compile(r"(?:text|sentence|answer|response)s?")
-_NUMBER = re.compile(r"[-+\d.,:/%\s]*|true|false", re.IGNORECASE)
+_B_ROLES = (
+    "hypothesis|candidate|after|new|right|second|target|revised|revision|edited|rewrite|output"
+    "|prediction|paraphrase|claim|actual"
+)
+_THING = "(?:text|sentence|answer|response|summary|version|draft|wording)?"
+_NUMBERED = _patterns("(?:sentence|sent|text)[1a]", "(?:sentence|sent|text)[2b]")
+# A sheet of marks has columns Q1 and Q2 too.
+_LETTERED = _patterns(
+    "(?:s|question|q|phrase|string|doc|version)[1a]|a",
+    "(?:s|question|q|phrase|string|doc|version)[2b]|b",
+)
+_BY_ROLE = _patterns(
+    f"(?:{_A_ROLES})(?:text|sentence|answer)?",
+    f"(?:student|candidate|generated|predicted|)(?:answer|response|summary|text)(?<!^text)|(?:{_B_ROLES})(?:text|sentence)?",
+)
+# These count only where the names above don't settle it.
+_BY_RARER_ROLE = _patterns(
+    f"(?:{_A_ROLES}|previous|earlier|truth|groundtruth|key|answerkey|markscheme|solution|context){_THING}",
+    f"(?:{_B_ROLES}|(?:student|pupil|learner)s?(?=.)|generated|predicted|updated|later|final|current){_THING}"
+    "|answer|response|summary",
+)
+_LONE = _patterns(
+    "(?:text|sentence|answer|response)s?",
+    "(?:comment|feedback|submission|essay|remark|explanation|review|message)s?|reply|replies",
+)
+_MAY_BE_A_LABEL = re.compile("source|src|model|first|second|correct|document|article")
+_LABEL = re.compile(
+    r"(?:first|last|full|sur|user|file|student|pupil)?name|student|pupil|author|user|email|class|system"
+)
+_EVERYDAY = re.compile("left|right|old|new|before|after|first|second|source|target|a|b|id|key")
+_HEADER_WORD = re.compile(
+    r"\b(?:answers?|text|sentence|version|response|summary|draft|reference)\b", re.IGNORECASE
+)
+_NUMBER = re.compile(r"[-+\d.,:/%\s$\u00a3\u20ac]*|true|false", re.IGNORECASE)
 
 
 def key(name: object) -> str:
@@ -27,33 +62,51 @@ def id_column(names: Sequence[object]) -> int | None:
     return next((i for i, name in enumerate(names) if key(name) == "id"), None)
 
 
+def could_be_data(cells: Sequence[str]) -> bool:
+    """Known names that are everyday words too, as in `left,right`."""
+    return all(_EVERYDAY.fullmatch(key(cell)) or not _is_known(cell) for cell in cells)
+
+
+def sounds_like_a_header(cells: Sequence[str]) -> bool:
+    """Short labels with words such as "answer" in them, which no list of names holds."""
+    short = all(
+        len(cell.split()) <= 3 and not cell.strip().endswith((".", "!", "?")) for cell in cells
+    )
+    return short and any(map(_HEADER_WORD.search, cells))
+
+
+def _is_known(name: str) -> bool:
+    return any(
+        x.fullmatch(key(name)) for x in (*_NUMBERED, *_LETTERED, *_BY_ROLE, *_BY_RARER_ROLE, *_LONE)
+    )
+
+
 def _ambiguous(names: Sequence[object], count: int, why: str) -> InputError:
     listed = ", ".join(f"{i} ({name})" for i, name in enumerate(names, 1))
-    example = "--columns=NAME" if count == 1 else "--columns=NAME,NAME"
-    return InputError(
-        f"{why}. Say which with {example} (columns= in Python), by name or by number: {listed}"
-    )
+    example = "--columns=NAME" if count == 1 else "--columns=A,B"
+    return InputError(f"{why}. Say which with {example}, by name or by number: {listed}")
+
+
+def _named(names: Sequence[object], patterns: Patterns) -> list[list[int]] | None:
+    found = [[i for i, name in enumerate(names) if x.fullmatch(key(name))] for x in patterns]
+    return found if all(found) else None
 
 
 def matches_by_name(names: Sequence[object], count: int) -> list[list[int]] | None:
     """For each wanted text, the columns whose header is a usual name for it."""
-    options = [_NUMBERED, _BY_ROLE] if count == 2 else [_BY_ROLE[1:], _NUMBERED[1:], (_LONE,)]
-    for patterns in options:
-        found = [
-            [i for i, name in enumerate(names) if pattern.fullmatch(key(name))]
-            for pattern in patterns
-        ]
-        if all(found):
-            return found
-    return None
+    if count == 1:
+        options = (_BY_ROLE[1], _NUMBERED[1], _LETTERED[1], _LONE[0], _BY_RARER_ROLE[1], _LONE[1])
+        return next(filter(None, (_named(names, (pattern,)) for pattern in options)), None)
+    lettered, by_role = _named(names, _LETTERED), _named(names, _BY_ROLE)
+    both = lettered and by_role and [x + y for x, y in zip(lettered, by_role, strict=True)]
+    return _named(names, _NUMBERED) or both or lettered or by_role or _named(names, _BY_RARER_ROLE)
 
 
 def chosen_columns(names: Sequence[object], wanted: Sequence[object], count: int) -> list[int]:
     """The user's choice: names in any letter case, or positions from 1."""
     if len(wanted) != count:
-        raise InputError(
-            f"--columns takes {'one column with --reference' if count == 1 else 'two columns'}, not {len(wanted)}"
-        )
+        needed = "one column with --reference" if count == 1 else "two columns"
+        raise InputError(f"--columns takes {needed}, not {len(wanted)}")
     positions = []
     for one in wanted:
         found = [i for i, name in enumerate(names) if name == one] or [
@@ -62,48 +115,88 @@ def chosen_columns(names: Sequence[object], wanted: Sequence[object], count: int
         if not found and str(one).isdecimal() and 1 <= int(str(one)) <= len(names):
             found = [int(str(one)) - 1]
         if len(found) != 1:
-            raise _ambiguous(
-                names, count, f"there is {'more than one' if found else 'no'} column {one!r}"
-            )
+            why = f"there is {'more than one' if found else 'no'} column {one!r}"
+            raise _ambiguous(names, count, why)
         positions += found
     if len(set(positions)) < count:
         raise _ambiguous(names, count, "--columns names one column twice")
     return positions
 
 
+def _lengths(sample: Sample, column: int) -> list[int]:
+    """The number of words in each of a column's cells that holds any."""
+    cells = (row[column] for row in sample if column < len(row) and row[column] is not None)
+    return [len(str(cell)[:2000].split()) for cell in cells if not _NUMBER.fullmatch(str(cell))]
+
+
 def text_columns(
-    names: Sequence[object],
-    sample: Sequence[Sequence[object]],
-    count: int,
-    wanted: Sequence[object] | None,
+    names: Sequence[object], sample: Sample, count: int, wanted: Sequence[object] | None
 ) -> list[int]:
     """By the user's choice, else by header, else as the only columns that hold words."""
     if wanted is not None:
         return chosen_columns(names, wanted, count)
+    lengths = [_lengths(sample, i) for i in range(len(names))]
     if found := matches_by_name(names, count):
+        found = [[i for i in own if lengths[i]] or own for own in found]
         if any(len(positions) > 1 for positions in found):
             raise _ambiguous(names, count, "several columns could hold the texts")
-        return [positions[0] for positions in found]
+        chosen = [positions[0] for positions in found]
+    else:
+        chosen = _by_content(names, lengths, count)
+    if count == 2:
+        _refuse_labels(names, [median(own or [0]) for own in lengths], chosen)
+    return chosen
+
+
+def _by_content(names: Sequence[object], lengths: list[list[int]], count: int) -> list[int]:
     candidates = [i for i in range(len(names)) if i != id_column(names)]
     if len(candidates) > count:
-        candidates = [
-            i
-            for i in candidates
-            if any(i < len(row) and not _NUMBER.fullmatch(str(row[i])) for row in sample)
-        ]
+        candidates = [i for i in candidates if lengths[i]]
+    # A note in the margin has no header, or nothing under it.
+    filled = max(map(len, lengths), default=0)
+    proper = [i for i in candidates if 2 * len(lengths[i]) > filled or not _is_unnamed(names[i])]
+    candidates = proper if len(proper) >= count else candidates
     if len(candidates) < count:
         raise InputError(
             f"found {len(candidates)} of the {count} columns of text that are needed. To check one "
             "column against one text, use --reference; or name the columns with --columns"
         )
     if len(candidates) > count:
-        raise _ambiguous(names, count, "can't tell which columns hold the texts")
+        why = "can't tell which columns hold the texts"
+        if count == 1 and all(map(_is_unnamed, names)):
+            why += ". If the commas are part of one text, put a line that says Answer above it"
+        raise _ambiguous(names, count, why)
     if count == 2 and _contradicts_names([key(names[i]) for i in candidates]):
         raise _ambiguous(names, count, "the header names one text and not the other")
     return candidates
 
 
+def _is_unnamed(name: object) -> bool:
+    return bool(re.fullmatch(r"(?:column|unnamed)\d+|", key(name)))
+
+
 def _contradicts_names(keys: Sequence[str]) -> bool:
     """As when `sentence1` is missing, and the column after `sentence2` would be taken for B."""
-    numbered = any(pattern.fullmatch(name) for pattern in _NUMBERED for name in keys)
-    return numbered or bool(_BY_ROLE[1].fullmatch(keys[0]) or _BY_ROLE[0].fullmatch(keys[1]))
+    numbered = any(x.fullmatch(name) for x in (*_NUMBERED, *_LETTERED) for name in keys)
+    roles = (_BY_ROLE, _BY_RARER_ROLE)
+    return numbered or any(b.fullmatch(keys[0]) or a.fullmatch(keys[1]) for a, b in roles)
+
+
+def _refuse_labels(names: Sequence[object], lengths: Sequence[float], chosen: list[int]) -> None:
+    """`source` may be an outlet's name, and `model` a program's."""
+    rivals = (*_BY_RARER_ROLE[:1], _LONE[0])
+    others = [i for i in range(len(names)) if i not in chosen and lengths[i]]
+    for i in chosen:
+        is_short = lengths[i] <= 3 and 2 * lengths[i] < max(lengths) > 3
+        has_rival = any(
+            lengths[j] >= lengths[i] and x.fullmatch(key(names[j])) for j in others for x in rivals
+        )
+        name = key(names[i])
+        if (
+            _LABEL.fullmatch(name)
+            and (is_short or name.endswith("name"))
+            or (_MAY_BE_A_LABEL.fullmatch(name) and (is_short or has_rival))
+        ):
+            raise _ambiguous(
+                names, 2, f"the column {str(names[i])!r} seems to hold names, not texts to compare"
+            )

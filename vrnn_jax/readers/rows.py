@@ -1,12 +1,16 @@
 """One pair of texts to explain, from a file or from Python objects."""
 
+import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from vrnn_jax.errors import InputError
 from vrnn_jax.readers.columns import id_column, text_columns
 from vrnn_jax.text.inputs import is_missing
+
+_MOST_LAYOUTS = 64
+
+log = logging.getLogger(__name__)
 
 
 class Row(NamedTuple):
@@ -24,11 +28,15 @@ class Layout(NamedTuple):
     texts: Sequence[int]
     id: int | None
 
+    def announce(self) -> None:
+        columns = [f"column {i + 1} ({self.names[i]})" for i in self.texts]
+        log.info("A is %s, and B is %s", *["the reference", *columns][-2:])
+
     def row(self, cells: Sequence[Any], number: int, line: int, reference: Any = None) -> Row:
         texts = [reference] * (2 - len(self.texts)) + [_as_text(cells[i]) for i in self.texts]
         given = "" if self.id is None or is_missing(cells[self.id]) else str(cells[self.id]).strip()
         others = (i for i in range(len(self.names)) if i not in self.texts and i != self.id)
-        meta = {self.names[i]: None if is_missing(cells[i]) else cells[i] for i in others}
+        meta = {self.names[i]: None if is_missing(cells[i]) else _plain(cells[i]) for i in others}
         return Row(given or str(number), line, texts[0], texts[1], meta, cells)
 
 
@@ -36,7 +44,11 @@ def _as_text(value: Any) -> Any:
     is_number = (
         isinstance(value, int | float) and not isinstance(value, bool) and not is_missing(value)
     )
-    return str(value) if is_number else value
+    return str(value) if is_number else _plain(value)
+
+
+def _plain(value: Any) -> Any:
+    return str(value) if isinstance(value, str) else value  # Not a workbook's own kind of string.
 
 
 def layout(
@@ -52,6 +64,11 @@ def layout(
 def rows_from_python(pairs: Any, columns: Sequence[Any] | None, reference: Any) -> Iterator[Row]:
     count = 2 if reference is None else 1
     columns = [columns] if isinstance(columns, str) else columns
+    if not (columns is None or isinstance(columns, Iterable)):
+        raise InputError(
+            f"columns must be a list of names or positions, not {type(columns).__name__}"
+        )
+    columns = None if columns is None else list(columns)
     if isinstance(pairs, str | bytes | Mapping) or not isinstance(pairs, Iterable):
         raise InputError(
             f"pairs must be an iterable of pairs or a DataFrame, not a {type(pairs).__name__}"
@@ -64,20 +81,27 @@ def rows_from_python(pairs: Any, columns: Sequence[Any] | None, reference: Any) 
             count,
             columns,
         )
+        found.announce()
         return (
             found.row(cells, n, n, reference)
             for n, cells in enumerate(frame.itertuples(index=False, name=None), 1)
         )
-    layout_of_keys = lru_cache(64)(
-        lambda keys: layout(keys, [["text"] * len(keys)], count, columns)
-    )
+    layouts: dict[tuple[Any, ...], Layout] = {}
+
+    def layout_of(item: Mapping[Any, Any]) -> Layout:
+        """The first mapping with these keys that can be read decides for the rest."""
+        if (keys := tuple(item)) not in layouts:
+            if len(layouts) > _MOST_LAYOUTS:
+                layouts.clear()
+            sample = [["text" if is_missing(x) else str(x) or "text" for x in item.values()]]
+            layouts[keys] = layout(keys, sample, count, columns)
+            layouts[keys].announce()
+        return layouts[keys]
 
     def row(item: Any, number: int) -> Row:
         try:
             if isinstance(item, Mapping):
-                return layout_of_keys(tuple(item)).row(
-                    list(item.values()), number, number, reference
-                )
+                return layout_of(item).row(list(item.values()), number, number, reference)
             if reference is not None:
                 return Row(str(number), number, reference, _as_text(item))
             if isinstance(item, str) or not hasattr(item, "__len__") or len(item) != 2:

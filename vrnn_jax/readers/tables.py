@@ -1,10 +1,12 @@
-"""Streams pairs of texts from CSV, TSV, xlsx and JSON Lines, as people save them."""
+"""Streams pairs of texts from CSV, TSV, xlsx and JSON, as people save them."""
 
+import io
 import json
 import logging
+import re
 import sys
-from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from itertools import chain, islice
 from pathlib import Path
 from statistics import median
@@ -12,15 +14,18 @@ from typing import Any, NamedTuple
 
 from vrnn_jax.errors import InputError
 from vrnn_jax.readers.chunks import read_sentences
-from vrnn_jax.readers.columns import id_column, key, matches_by_name
 from vrnn_jax.readers.delimited import Record, read_delimited
+from vrnn_jax.readers.headers import Options, filled, find_header
+from vrnn_jax.readers.limits import MOST_DOCUMENT_CHARACTERS, MOST_JSON_CHARACTERS
 from vrnn_jax.readers.rows import Layout, Row, layout
 from vrnn_jax.readers.workbook import read_workbook
 from vrnn_jax.system.decoding import text_lines
 from vrnn_jax.system.files import open_binary
 from vrnn_jax.types import Sentence
 
-_SAMPLE, _MOST_TITLE_ROWS = 200, 20
+_SAMPLE = 200
+_LONGEST_LINE = 2 * MOST_DOCUMENT_CHARACTERS
+_JSON_ARRAY = re.compile(r"\[(?:\s*\{|[ \t]*[\r\n])")
 _OTHER_FORMATS = (b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"%PDF")  # Old Office, gzip and PDF.
 
 log = logging.getLogger(__name__)
@@ -31,96 +36,55 @@ class Table(NamedTuple):
     rows: Iterable[Row]
 
 
-class Options(NamedTuple):
-    columns: Sequence[str] | None = None
-    header: str = "auto"
-    reference: str | None = None
-    sheet: str | None = None
-
-    @property
-    def n_texts(self) -> int:
-        return 2 if self.reference is None else 1
-
-    def is_header(self, cells: list[str]) -> bool:
-        named = {key(name) for name in self.columns or () if not name.isdecimal()}
-        if named:
-            return named <= set(map(key, cells))
-        return matches_by_name(cells, self.n_texts) is not None or id_column(cells) is not None
-
-
 def open_table(path: str, options: Options, closing: ExitStack) -> Table:
     name = "standard input" if path == "-" else path
     stream: Any = sys.stdin.buffer if path == "-" else closing.enter_context(open_binary(path))
+
+    def named(rows: Iterable[Row]) -> Iterator[Row]:
+        with _naming(name):
+            yield from rows
+
+    with _naming(name):
+        table = _read(stream, Path(path).suffix.lower(), options)
+    return table._replace(rows=named(table.rows))
+
+
+@contextmanager
+def _naming(file: str) -> Iterator[None]:
     try:
-        return _read(stream, Path(path).suffix.lower(), options)
+        yield
     except InputError as error:
-        raise InputError(f"{name}: {error}") from None
+        raise InputError(f"{file}: {error}") from None
 
 
 def _read(stream: Any, suffix: str, options: Options) -> Table:
     head = stream.peek(4096)[:4096]
     if head.startswith(b"PK\x03\x04"):
-        return _from_records(read_workbook(stream, options.sheet, options.is_header), options)
-    lines = text_lines(stream)
-    first = list(islice(lines, _SAMPLE))
-    start, lines = "".join(first).lstrip(), chain(first, lines)
+        return _from_records(read_workbook(stream, options), options)
+    lines = text_lines(stream, _LONGEST_LINE)
+    first = list(islice(lines, 3))
+    start, lines = "".join(first)[:4096].lstrip(), chain(first, lines)
     if head.startswith(_OTHER_FORMATS) or start.count("\0") > 2 + len(start) // 100:
-        raise InputError("it is not CSV, TSV, xlsx or JSON Lines; save it as one of those")
+        raise InputError("it is not CSV, TSV, xlsx or JSON; save it as one of those")
+    if suffix not in (".csv", ".tsv") and _JSON_ARRAY.match(start):
+        return _from_json(_array_items(lines), options)
     if suffix in (".jsonl", ".ndjson", ".json") or (
         suffix not in (".csv", ".tsv") and start.startswith(('{"', '{ "', '["'))
     ):
-        return _from_json(lines, options)
-    return _from_records(read_delimited(lines, suffix, options.is_header), options)
-
-
-def _filled(cells: Sequence[str]) -> int:
-    return sum(bool(cell.strip()) for cell in cells)
-
-
-def _find_header(sample: list[Record], options: Options) -> tuple[int, bool]:
-    """The first record of the table proper, and whether it is a header."""
-    for i, record in enumerate(sample[:_MOST_TITLE_ROWS] if options.header != "no" else ()):
-        if options.is_header(record.cells):
-            return i, True
-        if _filled(record.cells) > 2 or (
-            i and _filled(record.cells) > 1 and _filled(sample[i - 1].cells) > 1
-        ):
-            break
-    first, width = 0, median(len(record.cells) for record in sample)
-    while (
-        options.header != "no"
-        and width > 1
-        and first + 1 < len(sample)
-        and _filled(sample[first].cells) == 1
-    ):
-        set_apart = len(sample[first].cells) == 1 or sample[first + 1].line > sample[first].line + 1
-        if not (set_apart or options.header == "yes"):
-            break
-        first += 1
-    if options.header != "auto":
-        return first, options.header == "yes"
-    top, *rest = ([len(cell.split()) for cell in record.cells] for record in sample[first:])
-    # Taking data for a header would lose a row, so only single words across columns pass.
-    labels = (
-        len(top) > 1
-        and max(top) == 1
-        and not any(
-            c.strip().endswith((".", "!", "?")) or c.strip().isdecimal()
-            for c in sample[first].cells
-        )
+        items = ((n, _json_line(line)) for n, line in enumerate(lines, 1) if line.strip())
+        return _from_json(items, options)
+    one_column_will_do = options.n_texts == 1 and (bool(options.names) or not options.columns)
+    return _from_records(
+        read_delimited(lines, suffix, options.is_header, one_column_will_do), options
     )
-    is_header = labels and bool(rest) and median(map(max, rest)) > 2
-    if is_header:
-        log.warning("took line %d for a header; if it is data, add --header=no", sample[first].line)
-    return first, is_header
 
 
 def _from_records(records: Iterable[Record], options: Options) -> Table:
-    filled = (record for record in records if _filled(record.cells))
-    sample = list(islice(filled, _SAMPLE))
+    records = (record for record in records if filled(record.cells))
+    sample = list(islice(records, _SAMPLE))
     if not sample:
         raise InputError("it is empty")
-    first, has_header = _find_header(sample, options)
+    first, has_header = find_header(sample, options)
     if first:
         log.info("skipped what stands above the table, which starts at line %d", sample[first].line)
     data = sample[first + has_header :]
@@ -129,12 +93,13 @@ def _from_records(records: Iterable[Record], options: Options) -> Table:
     if has_header:
         names = [cell.strip() for cell in sample[first].cells]
         while not names[-1] and not any(
-            _filled(record.cells[len(names) - 1 : len(names)]) for record in data
+            filled(record.cells[len(names) - 1 : len(names)]) for record in data
         ):
             names.pop()
     else:
-        used = (max(i for i, cell in enumerate(r.cells, 1) if cell.strip()) for r in data)
-        width = max(int(median(used) + 0.5), min(options.n_texts, len(data[0].cells)))
+        used = [max(i for i, cell in enumerate(r.cells, 1) if cell.strip()) for r in data]
+        usual = max(used) if data[0].in_a_grid else int(median(used) + 0.5)
+        width = max(usual, min(options.n_texts, len(data[0].cells)))
         width = max(
             width,
             *(
@@ -146,15 +111,18 @@ def _from_records(records: Iterable[Record], options: Options) -> Table:
         )
         names = [f"column_{i + 1}" for i in range(width)]
     found = layout(names, [record.cells for record in data], options.n_texts, options.columns)
+    found.announce()
     return Table(
-        found.names, (_row(found, r, n, options) for n, r in enumerate(chain(data, filled), 1))
+        found.names, (_row(found, r, n, options) for n, r in enumerate(chain(data, records), 1))
     )
 
 
 def _row(found: Layout, record: Record, number: int, options: Options) -> Row:
     width, problem = len(found.names), record.problem
     cells = record.cells[:width] + [""] * (width - len(record.cells))
-    if _filled(record.cells[width:]):
+    if filled(record.cells[width:]) and record.in_a_grid:
+        log.warning("line %d has a note beside the table, which is left out", record.line)
+    elif filled(record.cells[width:]):
         problem = (
             problem
             or f"the row has {len(record.cells)} cells, not {width}: quote a text that holds the delimiter"
@@ -163,21 +131,37 @@ def _row(found: Layout, record: Record, number: int, options: Options) -> Row:
     return found.row(cells, number, record.line, options.reference)._replace(problem=problem)
 
 
-def _json_object(line: str) -> dict[str, Any] | str:
-    """The line's values by key, or what is wrong with it."""
-    try:
-        value = json.loads(line, parse_constant=lambda _: None)
-    except (ValueError, RecursionError) as error:
-        return f"not valid JSON ({getattr(error, 'msg', 'too deep')}); JSON Lines has one object a line"
+def _as_object(value: Any) -> dict[str, Any] | str:
+    """Its values by key, or what is wrong with it."""
     if isinstance(value, list) and not any(isinstance(item, dict) for item in value):
         return {f"column_{i}": item for i, item in enumerate(value, 1)}
-    return (
-        value if isinstance(value, dict) else "not a JSON object; JSON Lines has one object a line"
-    )
+    return value if isinstance(value, dict) else "not a JSON object"
 
 
-def _from_json(lines: Iterable[str], options: Options) -> Table:
-    parsed = ((number, _json_object(line)) for number, line in enumerate(lines, 1) if line.strip())
+def _json_line(line: str) -> dict[str, Any] | str:
+    try:
+        return _as_object(json.loads(line, parse_constant=lambda _: None))
+    except (ValueError, RecursionError) as error:
+        return f"not valid JSON ({getattr(error, 'msg', 'too deep')}); JSON Lines has one object a line"
+
+
+def _array_items(lines: Iterable[str]) -> Iterator[tuple[int, dict[str, Any] | str]]:
+    """An item's number stands in for its line."""
+    text = io.StringIO()
+    for line in lines:
+        text.write(line)
+        if text.tell() > MOST_JSON_CHARACTERS:
+            raise InputError(
+                f"a JSON array may have {MOST_JSON_CHARACTERS:,} characters; use JSON Lines"
+            )
+    try:
+        items = json.loads(text.getvalue(), parse_constant=lambda _: None)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"it is not valid JSON: {error}") from None
+    return enumerate(map(_as_object, items), 1)
+
+
+def _from_json(parsed: Iterator[tuple[int, dict[str, Any] | str]], options: Options) -> Table:
     sample = list(islice(parsed, _SAMPLE))
     objects = [value for _, value in sample if isinstance(value, dict)]
     if not objects:
@@ -189,6 +173,7 @@ def _from_json(lines: Iterable[str], options: Options) -> Table:
         options.n_texts,
         options.columns,
     )
+    found.announce()
     taken = {names[i] for i in (*found.texts, found.id) if i is not None}
 
     def row(number: int, line: int, value: dict[str, Any] | str) -> Row:

@@ -1,66 +1,126 @@
-"""Reads the rows of an xlsx workbook as strings."""
+"""Reads the rows of an xlsx workbook as the sheet shows them."""
 
-import datetime
 import logging
 import re
 import shutil
 import warnings
+import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import ExitStack
 from tempfile import TemporaryFile
 from typing import IO, Any
 
 from vrnn_jax.errors import InputError
-from vrnn_jax.readers.delimited import IsHeader, Record
+from vrnn_jax.readers.delimited import Record
+from vrnn_jax.readers.headers import MOST_TITLE_ROWS, Options
+from vrnn_jax.readers.limits import MOST_COLUMNS, MOST_UNPACKED_BYTES, check_archive
+from vrnn_jax.readers.shown import as_shown
+
+_SAMPLE_ROWS, _SPARE_COLUMNS = 200, 8
+_MERGED = re.compile(rb'mergeCell\s+ref="([A-Z]+\d+:[A-Z]+\d+)"')
+# Strict Open XML differs from the usual kind in its namespaces (ECMA-376, parts 1 and 4).
+_STRICT = b"http://purl.oclc.org/ooxml/"
+_USUAL = {
+    b"spreadsheetml/main": b"spreadsheetml/2006/main",
+    b"officeDocument/relationships": b"officeDocument/2006/relationships",
+}
 
 log = logging.getLogger(__name__)
 
 
-def _as_shown(cell: Any) -> str:
-    from openpyxl.utils.escape import unescape
+def _in_the_usual_form(stream: IO[bytes], closing: ExitStack) -> IO[bytes]:
+    with zipfile.ZipFile(stream) as archive:
+        if _STRICT not in archive.read("_rels/.rels"):
+            return stream
+        copy = closing.enter_context(TemporaryFile())  # noqa: SIM115
+        with zipfile.ZipFile(copy, "w") as usual:
+            for name in archive.namelist():
+                data = archive.read(name)
+                for strict, other in _USUAL.items():
+                    data = data.replace(
+                        _STRICT + strict, b"http://schemas.openxmlformats.org/" + other
+                    )
+                usual.writestr(name, data)
+    return copy
 
-    value = cell.value
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, datetime.datetime):
-        return value.date().isoformat() if value.time() == datetime.time() else value.isoformat(" ")
-    if isinstance(value, int | float):
-        zeros = len(cell.number_format) if re.fullmatch("0+", cell.number_format or "") else 0
-        return f"{value:.15g}".zfill(zeros)
-    return "" if value is None else unescape(str(value))
+
+def _rows(sheet: Any, width: int, most: int | None = None) -> Iterator[list[str]]:
+    """Without a width, openpyxl pads each row up to its last styled cell, however far out."""
+    sheet.reset_dimensions()  # Some writers record a wrong size.
+    for row in sheet.iter_rows(max_row=most, max_col=width):
+        cells = ["" if cell.value is None else as_shown(cell) for cell in row]
+        while cells and not cells[-1]:
+            cells.pop()
+        yield cells
 
 
-def read_workbook(
-    stream: IO[bytes], sheet_name: str | None, is_header: IsHeader
-) -> Iterator[Record]:
-    """The named sheet; else the first that has a usual header; else the first that has anything."""
+def _merged_down(sheet: Any) -> dict[int, list[tuple[int, int]]]:
+    """By first row, each merged cell's column and last row. openpyxl's streaming reader skips them."""
+    from openpyxl.utils.cell import range_boundaries
+
+    found, tail = defaultdict(list), b""
+    with sheet._get_source() as xml:
+        while block := xml.read(1 << 20):
+            for reference in _MERGED.findall(tail + block):
+                column, first, _, last = range_boundaries(reference.decode())
+                found[first].append((column - 1, last))
+            tail = block[-80:]
+    return found
+
+
+def _records(sheet: Any, width: int) -> Iterator[Record]:
+    merged, carried = _merged_down(sheet), dict[int, tuple[str, int]]()
+    for number, cells in enumerate(_rows(sheet, width + _SPARE_COLUMNS), 1):
+        if not cells:
+            continue
+        cells += [""] * (width - len(cells))
+        for column, (text, last) in carried.items():
+            if number <= last:
+                cells[column] = text
+        carried |= {i: (cells[i], last) for i, last in merged.get(number, ()) if i < width}
+        yield Record(number, cells, in_a_grid=True)
+
+
+def _chosen(book: Any, options: Options) -> tuple[Any, int]:
+    """The named sheet; else the first whose header names the texts, or that has anything."""
+    visible = [x for x in book.worksheets if x.sheet_state == "visible"]
+    sheets = [x for x in book.worksheets if x.title == options.sheet] if options.sheet else visible
+    if not sheets:
+        problem = f"there is no sheet {options.sheet!r}" if options.sheet else "it shows no sheet"
+        raise InputError(f"{problem}; choose with --sheet from {', '.join(book.sheetnames)}")
+    samples = {sheet: list(_rows(sheet, MOST_COLUMNS, _SAMPLE_ROWS)) for sheet in sheets}
+    filled = [sheet for sheet in sheets if any(samples[sheet])] or sheets
+
+    def promise(sheet: Any) -> tuple[bool, bool, bool]:
+        top = samples[sheet][:MOST_TITLE_ROWS]
+        has_sentences = any(
+            sum(len(x.split()) > 2 for x in row) >= options.n_texts for row in samples[sheet]
+        )
+        has_id = any(map(options.is_header, top))
+        return any(map(options.names_the_texts, top)), has_sentences and has_id, has_sentences
+
+    sheet = max(filled, key=promise)
+    if len(filled) > 1:
+        log.warning("reading only the sheet %r; choose another with --sheet", sheet.title)
+    return sheet, max(map(len, samples[sheet]), default=0)
+
+
+def read_workbook(stream: IO[bytes], options: Options) -> Iterator[Record]:
     import openpyxl
 
-    def cells(sheet: Any, limit: int | None = None) -> Iterator[list[str]]:
-        sheet.reset_dimensions()  # Some writers record a wrong size.
-        return ([_as_shown(cell) for cell in row] for row in sheet.iter_rows(max_row=limit))
-
-    with TemporaryFile() as copy:  # A zip file needs seeking, which a pipe can't do.
+    with ExitStack() as closing:
+        copy = closing.enter_context(
+            TemporaryFile()
+        )  # A zip file needs seeking, which a pipe can't do.
         shutil.copyfileobj(stream, copy)
         try:
+            check_archive(copy, MOST_UNPACKED_BYTES, "it ")
             with warnings.catch_warnings(action="ignore"):
-                book = openpyxl.load_workbook(copy, read_only=True, data_only=True)
-            sheets = [
-                s
-                for s in book.worksheets
-                if s.title == sheet_name or (not sheet_name and s.sheet_state == "visible")
-            ]
-            if not sheets:
-                raise InputError(
-                    f"there is no sheet {sheet_name!r}; choose from {', '.join(book.sheetnames)}"
+                book = openpyxl.load_workbook(
+                    _in_the_usual_form(copy, closing), read_only=True, data_only=True
                 )
-            filled = [sheet for sheet in sheets if any(map(any, cells(sheet, 100)))] or sheets
-            chosen = next(
-                (sheet for sheet in filled if any(map(is_header, cells(sheet, 20)))), filled[0]
-            )
-            if len(filled) > 1:
-                log.warning("reading only the sheet %r; choose another with --sheet", chosen.title)
-            for number, row in enumerate(cells(chosen), 1):
-                yield Record(number, row)
+            yield from _records(*_chosen(book, options))
         except InputError:
             raise
         except Exception as error:  # Zip, XML and openpyxl each have errors of their own.

@@ -11,13 +11,13 @@ from vrnn_jax.types import Span
 Mark = tuple[Span, str, str]  # A span, its style, and the name by which its partners find it.
 
 
-class Run(NamedTuple):
+class Marked(NamedTuple):
     text: str
     styles: str
     links: str
 
 
-def _runs(text: str, marks: Iterable[Mark]) -> Iterator[Run]:
+def _runs(text: str, marks: Iterable[Mark]) -> Iterator[Marked]:
     opening = defaultdict[int, list[Mark]](list)
     edges = {0, len(text)}
     for mark in marks:
@@ -27,10 +27,10 @@ def _runs(text: str, marks: Iterable[Mark]) -> Iterator[Run]:
     for start, stop in pairwise(sorted(edges)):
         current = [mark for mark in current + opening[start] if mark[0][1] > start]
         styles = " ".join(dict.fromkeys(style for _, style, _ in current))
-        yield Run(text[start:stop], styles, " ".join(link for _, _, link in current))
+        yield Marked(text[start:stop], styles, " ".join(link for _, _, link in current))
 
 
-def text_runs(result: Check) -> Iterator[Run]:
+def text_runs(result: Check) -> Iterator[Marked]:
     marks: list[Mark] = []
     for n, claim in enumerate(result.claims):
         marks += [(x.b.span, "fault", f"p{n}-{i}") for i, x in enumerate(claim.problems)]
@@ -38,7 +38,7 @@ def text_runs(result: Check) -> Iterator[Run]:
     return _runs(result.b.text, marks)
 
 
-def source_runs(result: Check, source: int) -> Iterator[Run]:
+def source_runs(result: Check, source: int) -> Iterator[Marked]:
     marks: list[Mark] = []
     for n, claim in enumerate(result.claims):
         partners = ((i, x.a) for i, x in enumerate(claim.problems))

@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import IO, Any
 
 from vrnn_jax.readers.rows import Row
+from vrnn_jax.readers.shown import Shown
 from vrnn_jax.render.plain import for_xml, printable
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 _NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?%?")
+_LONGEST_CELL, _CUT = 32_767, " [cut]"
 
 log = logging.getLogger(__name__)
 
@@ -64,13 +66,23 @@ def write_workbook(rows: Iterable[list[Any]], path: Path) -> None:
     sheet = book.create_sheet("vrnn-jax")
     sheet.freeze_panes = "A2"
 
-    def cell(value: Any) -> Any:
+    def cell(value: Any, row: int) -> Any:
+        if isinstance(value, Shown):
+            original = WriteOnlyCell(sheet, value.value)
+            original.number_format = value.number_format
+            return original
         if not isinstance(value, str):
             return value
-        text = WriteOnlyCell(sheet, for_xml(value))
+        if len(value := for_xml(value)) > _LONGEST_CELL:
+            log.warning(
+                "row %d of the output has a cell of %d characters, which is cut to Excel's limit; "
+                "csv and json keep it whole", row, len(value),
+            )  # fmt: skip
+            value = value[: _LONGEST_CELL - len(_CUT)] + _CUT
+        text = WriteOnlyCell(sheet, value)
         text.data_type = "s"
         return text
 
-    for row in rows:
-        sheet.append([cell(value) for value in row])
+    for number, row in enumerate(rows, 1):
+        sheet.append([cell(value, number) for value in row])
     book.save(path)

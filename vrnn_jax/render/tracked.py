@@ -17,7 +17,7 @@ _AUTHOR = "vrnn-jax"
 _PARAGRAPH_BREAK = re.compile(r"[ \t]*(?:\r?\n\s*){2,}")
 
 
-class _Writer:
+class _Redliner:
     def __init__(self) -> None:
         self.document, self._revisions = docx.Document(), 0
         self.document.core_properties.author = _AUTHOR
@@ -72,7 +72,7 @@ def _comment(change: Change) -> str:
 
 def write_tracked(result: Diff, path: Path) -> None:
     """Accepting every change gives the new version's text, and rejecting them the old one's."""
-    writer, commented = _Writer(), set()
+    writer, commented = _Redliner(), set()
     for stretch in stretches(result):
         change = None if stretch.number is None else result.changes[stretch.number]
         first = (

@@ -11,11 +11,12 @@ from vrnn_jax.runtime.devices import (
     mesh,
     process_count,
     put,
+    refuse_fork,
     require_device,
 )
 from vrnn_jax.runtime.programs import release_programs_if_crowded, use_compile_cache
 
 __all__ = [
     "DATA", "SEEDS", "describe_devices", "exact", "fetch", "is_writer", "join_processes", "mesh",
-    "process_count", "put", "release_programs_if_crowded", "require_device", "use_compile_cache",
+    "process_count", "put", "refuse_fork", "release_programs_if_crowded", "require_device", "use_compile_cache",
 ]  # fmt: skip

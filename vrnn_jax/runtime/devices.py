@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Callable
-from functools import wraps
+from functools import cache, wraps
 from typing import Any
 
 import jax
@@ -64,8 +64,23 @@ def is_writer() -> bool:
     return jax.process_index() == 0
 
 
+@cache
+def _first_process() -> int:
+    return os.getpid()
+
+
+def refuse_fork() -> None:
+    """JAX's threads don't survive a fork, so a program that ran there would wait for ever."""
+    if _first_process() != os.getpid():
+        raise UnavailableError(
+            "this process was forked after a model had been loaded, and JAX would hang here. Start "
+            'workers with multiprocessing.get_context("spawn"); a Model can be passed to them.'
+        )
+
+
 def mesh(seeds: int = 1) -> Mesh:
     """All devices as [seeds, data]. Seeds come first, since members need no communication."""
+    refuse_fork()
     groups = math.gcd(seeds, jax.device_count())
     devices = np.reshape(np.array(jax.devices()), (groups, -1))
     return Mesh(devices, (SEEDS, DATA), axis_types=(AxisType.Auto,) * 2)

@@ -45,6 +45,7 @@ def side_by_side(run: Callable[[T], Any], inputs: Iterable[T]) -> Iterator[Any]:
         queued.set_result(run(one))  # JAX queues it on the device.
         return queued
 
+    devices.refuse_fork()
     started = deque[Future[Any]]()
     try:
         for one in inputs:

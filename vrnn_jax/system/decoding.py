@@ -20,7 +20,7 @@ def _encoding(data: bytes, choices: tuple[str, ...]) -> str:
     return found["encoding"] or "utf-8"
 
 
-def text_lines(stream: Any) -> Iterator[str]:
+def text_lines(stream: Any, longest: int = -1) -> Iterator[str]:
     """The lines of a buffered binary stream, with their endings. The stream is left open.
 
     One byte deep in a stream may be its only sign of Windows-1252, so each line is judged alone.
@@ -30,7 +30,11 @@ def text_lines(stream: Any) -> Iterator[str]:
     wide = encoding in _WIDE
     lines = io.TextIOWrapper(stream, encoding if wide else "latin-1", "replace", newline="")
     try:
-        for line in lines:
+        while line := lines.readline(longest):
+            if len(line) == longest:
+                raise InputError(
+                    f"a line has {longest:,} characters or more, which is past the limit"
+                )
             if not (wide or line.isascii()):
                 data = line.encode("latin-1")
                 line = data.decode(_encoding(data, _NARROW), "replace")

@@ -1,14 +1,17 @@
 """Checksums, and files that appear only when complete and never replace an input."""
 
+import errno
 import hashlib
 import json
 import os
+import platform
+import re
 import shutil
 import stat
 import sys
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,6 +21,8 @@ PathLike = str | os.PathLike[str]
 
 
 def open_binary(path: PathLike) -> IO[bytes]:
+    if not isinstance(path, str | os.PathLike):  # A number would be taken for a file descriptor.
+        raise InputError(f"a path must be a str or a pathlib.Path, not {type(path).__name__}")
     try:
         return open(path, "rb")
     except OSError as error:
@@ -38,13 +43,45 @@ def fingerprint(*parts: object) -> str:
 
 
 @contextmanager
+def _naming_a_full_disk(name: PathLike) -> Iterator[None]:
+    """Such an error comes from a write, which does not know its file's name."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS):
+            raise
+        raise InputError(f"can't write {name}: {error.strerror}") from None
+
+
+def _remove(path: Path) -> None:
+    shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink(missing_ok=True)
+
+
+def _partial_for(target: Path) -> Path:
+    """A name that says which process fills it. Those of processes that were killed are removed."""
+    prefix = f".{target.name}.{fingerprint(platform.node())[:4]}-"
+    with suppress(OSError):
+        names = (
+            re.fullmatch(re.escape(prefix) + r"(\d+)-\w{6}\.partial", x)
+            for x in os.listdir(target.parent)
+        )
+        for left in filter(None, names if os.name == "posix" else ()):
+            try:
+                os.kill(int(left[1]), 0)  # Signal 0 only asks whether it lives.
+            except ProcessLookupError:
+                _remove(target.with_name(left[0]))
+    return target.with_name(f"{prefix}{os.getpid()}-{uuid.uuid4().hex[:6]}.partial")
+
+
+@contextmanager
 def atomic_path(path: PathLike, folder: bool = False) -> Iterator[Path]:
     """Yields a hidden sibling to fill, which takes the place of `path` only on success."""
     target = Path(os.path.realpath(path))
     if not folder and target.exists() and not (target.is_file() or target.is_dir()):
-        yield target  # A device or a pipe can't be replaced by renaming.
+        with _naming_a_full_disk(path):
+            yield target  # A device or a pipe can't be replaced by renaming.
         return
-    partial = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.partial")
+    partial = _partial_for(target)
     if not folder and target.is_dir():
         raise InputError(f"can't write {path}: it is a folder")
     try:
@@ -52,14 +89,15 @@ def atomic_path(path: PathLike, folder: bool = False) -> Iterator[Path]:
     except OSError as error:
         raise InputError(f"can't write {path}: {error.strerror}") from None
     try:
-        yield partial
+        with _naming_a_full_disk(path):
+            yield partial
         replaced = partial.with_suffix(".replaced")
         if folder and target.exists():
             target.rename(replaced)
         partial.replace(target)
         shutil.rmtree(replaced, ignore_errors=True)
     finally:
-        shutil.rmtree(partial, ignore_errors=True) if folder else partial.unlink(missing_ok=True)
+        _remove(partial)
 
 
 @contextmanager
@@ -107,7 +145,9 @@ def _status(name: PathLike, standard: IO[str]) -> os.stat_result | None:
 def output_stream(path: str | None) -> Iterator[IO[str]]:
     """Standard output, or a UTF-8 file that appears when it is complete."""
     if path is None or path == "-":
-        yield sys.stdout
+        with _naming_a_full_disk("standard output"):
+            yield sys.stdout
+            sys.stdout.flush()
         return
     with (
         atomic_path(path) as partial,

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from vrnn_jax.text.quantities import Quantity, find_quantities, same_unit, same_value
-from vrnn_jax.text.typos import corrections
+from vrnn_jax.text.typos import corrections, look_alikes
 from vrnn_jax.text.words import plain_form
 
 _DASHES = re.compile("--+|[\u2010-\u2015\u2212]")
@@ -29,13 +29,14 @@ class Reading(NamedTuple):
     words: tuple[str, ...]
     stops: frozenset[int] = frozenset()  # Tokens that end a sentence.
     conflicts: frozenset[int] = frozenset()  # Tokens that certainly differ from the other text.
+    suspects: frozenset[int] = frozenset()  # Tokens that may well differ, though they look alike.
 
     def part(self, tokens: Sequence[int]) -> "Reading":
-        stops, conflicts = (
+        stops, conflicts, suspects = (
             frozenset(new for new, old in enumerate(tokens) if old in marked)
-            for marked in (self.stops, self.conflicts)
+            for marked in (self.stops, self.conflicts, self.suspects)
         )
-        return Reading(tuple(self.words[i] for i in tokens), stops, conflicts)
+        return Reading(tuple(self.words[i] for i in tokens), stops, conflicts, suspects)
 
     @property
     def content(self) -> list[int]:
@@ -81,10 +82,19 @@ def read_pair(a: Reading, b: Reading) -> tuple[Reading, Reading]:
         [fix.get(x, x) for x in own] for own, fix in zip((first, second), fixes, strict=True)
     )
     conflicts = [*_reconcile_quantities(first, second), _lone_symbols(first, second)]
-    return (
-        Reading(tuple(first), a.stops, frozenset(i for own, _ in conflicts for i in own)),
-        Reading(tuple(second), b.stops, frozenset(i for _, own in conflicts for i in own)),
+    suspects = look_alikes(first, second)
+    if (first[-1] == "?") != (second[-1] == "?") and first[:-1] == second[:-1] != []:
+        suspects.append((len(first) - 2, len(second) - 2))  # A statement has become a question.
+    a, b = (
+        Reading(
+            tuple(words),
+            given.stops,
+            frozenset(i for places in conflicts for i in places[side]),
+            frozenset(places[side] for places in suspects),
+        )
+        for side, (words, given) in enumerate(((first, a), (second, b)))
     )
+    return a, b
 
 
 def _reconcile_quantities(a: list[str], b: list[str]) -> Iterator[tuple[Places, Places]]:

@@ -1,6 +1,7 @@
-"""Evident typos: a non-word that is one slip away from a common word of the other text."""
+"""Words that are spelled nearly alike: evident typos, and look-alikes that are no typos."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
@@ -8,6 +9,9 @@ from rapidfuzz.distance import OSA
 
 _SHORTEST, _SHORTEST_WITH_A_CAPITAL = 4, 8  # A short capitalised non-word is likely a name.
 _LEAST_COUNT = 100  # Rare words have real neighbours that no dictionary lists.
+_SHORTEST_LOOK_ALIKE, _LEAST_LIKENESS = 6, 0.74
+_INFLECTION = re.compile(r"(?:ed|s|ing|ly)$")
+_DIALECT = re.compile(r"(?<=[iy])[sz]|(?<=en)[cs]|(?<=o)u(?=r)|(?<=l)l|[ao](?=e)")
 
 
 @cache
@@ -38,3 +42,34 @@ def corrections(own: Iterable[str], other: Iterable[str]) -> dict[str, str]:
             if len(meant) == 1:
                 found[word] = meant[0] if word.islower() else meant[0].capitalize()
     return found
+
+
+def look_alikes(a: Sequence[str], b: Sequence[str]) -> list[tuple[int, int]]:
+    """Places where a word gave way to one of much the same spelling, as "transferor" to "transferee".
+
+    The networks take these for slips of the pen, though they are often other names or terms.
+    """
+
+    def lone(own: Sequence[str], other: Sequence[str]) -> list[tuple[int, str]]:
+        known = {word.lower() for word in other}
+        return [(i, x) for i, x in enumerate(own) if x.isalpha() and x.lower() not in known]
+
+    def around(words: Sequence[str], i: int) -> set[tuple[int, str]]:
+        return {(step, "".join(words[max(i + step, 0) : i + step + 1]).lower()) for step in (-1, 1)}
+
+    seconds = lone(b, a)
+    return [
+        (i, j)
+        for i, x in lone(a, b)
+        for j, y in seconds
+        if _look_alike(x, y) and around(a, i) & around(b, j)
+    ]
+
+
+def _look_alike(first: str, second: str) -> bool:
+    shortest = _SHORTEST if first[0].isupper() and second[0].isupper() else _SHORTEST_LOOK_ALIKE
+    x, y = first.lower(), second.lower()
+    if min(len(x), len(y)) < shortest or OSA.normalized_similarity(x, y) < _LEAST_LIKENESS:
+        return False
+    x, y = (_DIALECT.sub("", _INFLECTION.sub("", word)) for word in (x, y))
+    return not (x.startswith(y) or y.startswith(x))

@@ -1,0 +1,103 @@
+import json
+import pickle
+
+import pytest
+from conftest import FIXTURES
+
+import vrnn_jax
+
+HARBOUR = json.loads((FIXTURES / "claims.json").read_text("utf-8"))
+SOURCE = "The fee is $40 a month. Work begins in March. The old pier stays closed."
+
+
+@pytest.fixture(scope="module")
+def harbour():
+    text = "Here is a summary:\n\n" + " ".join(claim["text"] for claim in HARBOUR["claims"])
+    return vrnn_jax.check(HARBOUR["source"], text)
+
+
+@pytest.mark.parametrize("number", range(len(HARBOUR["claims"])))
+def test_the_faults_of_release_1(harbour, number):
+    wanted, claim = HARBOUR["claims"][number], harbour.claims[number + 1]
+    assert claim.text == wanted["text"] and claim.evidence
+    if wanted["expect"] == "supported":
+        assert (claim.verdict, claim.problems) == ("supported", ())
+    else:
+        assert claim.verdict in ("contradicted", "unsupported")
+        assert any(wanted["word"] in problem.b.text for problem in claim.problems)
+
+
+def test_the_shape_of_a_result(harbour):
+    assert (harbour.verdict, harbour.claims[0].verdict) == ("contradicted", "skipped")
+    assert pickle.loads(pickle.dumps(harbour)) == harbour and hash(harbour)
+    found = json.loads(json.dumps(harbour.to_dict()))
+    claim = next(x for x in found["claims"] if "in May" in x["text"])
+    problem = claim["problems"][0]
+    assert (problem["b"]["text"], problem["a"]["text"], problem["a"]["source"]) == (
+        "in May",
+        "in March",
+        0,
+    )
+    assert HARBOUR["source"][slice(*problem["a"]["span"])] == "in March"
+    assert found["b"]["text"][slice(*problem["b"]["span"])] == "in May" and claim["location"] == {
+        "line": 3
+    }
+    assert '"in May": the source has "in March"' in str(harbour)
+
+
+@pytest.mark.parametrize(
+    ("source", "claim"),
+    [
+        ("Norvale bought Brightwell. Halden sued Pryce.", "Norvale sued Pryce."),
+        ("The lessor pays for repairs. Rent is due monthly.", "The lessee pays for repairs."),
+        (SOURCE, "The fee is £40 a month."),
+        (SOURCE, "Dolphins visited the harbour."),
+    ],
+)
+def test_no_false_all_clear(source, claim):
+    assert vrnn_jax.check(source, claim).verdict in ("contradicted", "unsupported")
+
+
+def test_several_sources_files_and_omissions(model, tmp_path):
+    (tmp_path / "notes.md").write_text("# Notes\n\nThe ferry runs at night.\n")
+    result = model.check(
+        [SOURCE, tmp_path / "notes.md"], "The ferry runs at night. Work begins in March."
+    )
+    assert result.verdict == "supported" and result.support > 0.9
+    assert [(x.source, x.where) for c in result.claims for x in c.evidence] == [
+        (1, "line 3"),
+        (0, "line 1"),
+    ]
+
+
+def test_a_heading_alone_is_checked(fast):
+    assert fast.check(SOURCE, "# Dolphins Sink The Pier").verdict != "supported"
+
+
+def test_the_command_and_its_statuses(cli, tmp_path):
+    for name, text in (
+        ("source", SOURCE),
+        ("good", "Work begins in March."),
+        ("bad", "The fee is $90 a month."),
+    ):
+        (tmp_path / name).write_text(text)
+    check = ("check", "--model=fast", "--fail_on=contradicted,unsupported")
+    assert cli(*check, tmp_path / "source", tmp_path / "good").status == 0
+    result = cli(*check, tmp_path / "source", tmp_path / "bad")
+    assert result.status == 4 and "$90" in result.out and "$40" in result.out
+    (tmp_path / "in.csv").write_text(
+        f"source,summary\n{SOURCE},The fee is $90 a month.\n{SOURCE},\n"
+    )
+    result = cli(*check, f"--input={tmp_path / 'in.csv'}", "--format=csv")
+    assert result.status == 3 and "vrnn_support" in result.out and "is empty" in result.out
+    assert (
+        "is the input file"
+        in cli(*check, tmp_path / "source", tmp_path / "bad", f"--output={tmp_path / 'bad'}").err
+    )
+    assert cli("check", "a", "b", "--fail_on=wrong").status == cli("check", "a").status == 2
+
+
+def test_explain_points_to_the_jobs_for_documents(cli, tmp_path):
+    assert "use check" in cli("explain", "a", "word " * 301).err
+    (tmp_path / "f").write_text("text")
+    assert "is a file" in cli("explain", "--model=fast", tmp_path / "f", "b").err

@@ -1,0 +1,108 @@
+"""Kills, forks, full disks and wrong types."""
+
+import json
+import os
+import pickle
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from conftest import command, python
+
+import vrnn_jax
+from vrnn_jax.system.journal import Journal
+
+
+def interrupt(arguments, signal_number):
+    """Stops the command once it has finished some rows."""
+    journals = Path(os.environ["VRNN_CACHE_DIR"], "journals")
+    for old in journals.glob("*"):
+        old.unlink()
+    with subprocess.Popen(command(*arguments), stderr=subprocess.DEVNULL) as process:
+        while not any(path.stat().st_size > 20_000 for path in journals.glob("*")):
+            assert process.poll() is None
+            time.sleep(0.02)
+        process.send_signal(signal_number)
+
+
+def test_a_killed_run_goes_on_and_gives_the_same_file(tmp_path):
+    table, out = tmp_path / "in.csv", tmp_path / "out.csv"
+    table.write_text("a,b\n" + "".join(f"{n} dogs run,{n} cats run\n" for n in range(700)))
+    explain = ("-m", "vrnn_jax", "explain", "--model=fast", f"--input={table}", f"--output={out}")
+    python(*explain)
+    unbroken = out.read_bytes()
+    out.unlink()
+    interrupt(explain, signal.SIGHUP)
+    assert [path.name for path in tmp_path.iterdir()] == ["in.csv"]
+    interrupt(explain, signal.SIGKILL)
+    assert not out.exists() and "going on after" in python(*explain).stderr
+    assert out.read_bytes() == unbroken and {x.name for x in tmp_path.iterdir()} == {
+        "in.csv",
+        "out.csv",
+    }
+
+
+def test_kept_answers_serve_only_the_rows_that_are_unchanged(tmp_path):
+    def run(rows, stamp):
+        return list(
+            Journal(tmp_path / "out", ()).resumed(rows, lambda rest: (x + stamp for x in rest))
+        )
+
+    assert run("abc", "1") == ["a1", "b1", "c1"] and run("aXcd", "2") == ["a1", "X2", "c2", "d2"]
+
+
+def test_a_fork_is_an_error_and_spawn_works(tmp_path, fast):
+    (tmp_path / "program.py").write_text("""
+import multiprocessing, vrnn_jax
+if __name__ == "__main__":
+    model = vrnn_jax.load("fast")
+    model.explain("A dog", "A cat")
+    for method in ("fork", "spawn"):
+        with multiprocessing.get_context(method).Pool(1) as pool:
+            try:
+                print(pool.apply_async(model.explain, ("A dog", "A dog")).get(200).verdict)
+            except vrnn_jax.VrnnError as error:
+                print(error)
+""")
+    forked, spawned = python(tmp_path / "program.py").stdout.splitlines()
+    assert '"spawn"' in forked and spawned == "same" and pickle.loads(pickle.dumps(fast)) is fast
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+def test_a_failed_write_names_its_file(cli):
+    result = cli("explain", "--model=fast", "A dog", "A cat", "--output=/dev/full")
+    assert result.status == 1 and "can't write /dev/full: No space" in result.err
+
+
+def test_any_meta_is_valid_json(fast):
+    meta = {"at": pd.Timestamp("2026-01-02"), "n": np.int64(3), "x": float("inf"), "v": np.ones(1)}
+    for job in (fast.explain_many, fast.diff_many):
+        [result] = job([{"a": "A dog", "b": "A dog", **meta}])
+        written = json.loads(json.dumps(result.to_dict(), allow_nan=False))
+        assert written["meta"] == {"at": "2026-01-02T00:00:00", "n": 3, "x": None, "v": [1]}
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda model: model.explain("a", "b", threshold="high"), "^threshold='high'"),
+        (lambda model: model.explain_many([], columns=5), "^columns must"),
+        (
+            lambda model: model.explain_many(pd.DataFrame({"x": ["a"]}), columns=["x"]),
+            "^columns takes two",
+        ),
+        (lambda model: model.predict_wa(5), "path must be"),
+        (lambda model: model.check(b"bytes", "b"), "not bytes"),
+        (lambda _: vrnn_jax.load(None), "^model must"),
+        (lambda _: vrnn_jax.run_experiment({}), "^config must"),
+        (lambda _: vrnn_jax.to_html("text"), "not str"),
+        (lambda _: vrnn_jax.Config(arch="minilm", head="paper"), "^arch=minilm needs head=match"),
+    ],
+)
+def test_python_errors_name_arguments(fast, call, message):
+    with pytest.raises(vrnn_jax.VrnnError, match=message):
+        call(fast)
