@@ -32,7 +32,8 @@ def test_python_examples(name, tmp_path, monkeypatch, capsys, own_zoo):
 
 
 @pytest.mark.parametrize(
-    ("name", "expected"), [("check_summary.py", "opposite"), ("mark_answers.py", "opposite")]
+    ("name", "expected"),
+    [("check_summary.py", "where the source has 'approved'"), ("mark_answers.py", "opposite")],
 )
 def test_example_scripts(name, expected, capsys):
     exec((ROOT / "examples" / name).read_text(), {})

@@ -7,6 +7,7 @@ import numpy as np
 
 from vrnn_jax.decode.grid import Grid
 from vrnn_jax.decode.passages import Passage
+from vrnn_jax.text.quantities import HEDGES
 from vrnn_jax.text.readings import Reading
 
 _SURE = 0.99  # Of what a rule has settled. Rules, too, misread a text now and then.
@@ -65,19 +66,23 @@ def evident_opinion(a: Reading, b: Reading, identical: bool) -> Opinion:
 
 def respect_conflicts(opinion: Opinion, a: Reading, b: Reading) -> Opinion:
     """Conflicts are all but certain differences, and look-alikes are doubtful ones."""
-    opinion = _overruled(opinion, (a.suspects, b.suspects), _SUSPECT)
-    return _overruled(opinion, (a.conflicts, b.conflicts), _SURE)
+    opinion = _overruled(opinion, (a.suspects, b.suspects), _SUSPECT, both_ways=True)
+    exact = bool(a.conflicts and b.conflicts) and HEDGES.isdisjoint(
+        map(str.lower, a.words + b.words)
+    )
+    return _overruled(opinion, (a.conflicts, b.conflicts), _SURE, both_ways=exact)
 
 
-def _overruled(opinion: Opinion, tokens: tuple[frozenset[int], ...], chance: float) -> Opinion:
-    """One direction may still hold, as "over 60" gives "over 50"."""
+def _overruled(
+    opinion: Opinion, tokens: tuple[frozenset[int], ...], chance: float, both_ways: bool
+) -> Opinion:
     if not any(tokens):
         return opinion
     blame = opinion.blame[0].copy(), opinion.blame[1].copy()
     for own, marked in zip(blame, map(list, tokens), strict=True):
         own[marked] = np.maximum(own[marked], chance)
     weaker = min(opinion.follows)
-    first, second = (min(x, 1 - chance) if x == weaker else x for x in opinion.follows)
+    first, second = (min(x, 1 - chance) if both_ways or x == weaker else x for x in opinion.follows)
     return Opinion(opinion.word_links, blame, (first, second), min(opinion.same, 1 - chance))
 
 

@@ -1,6 +1,7 @@
 """Fits how `check` weighs a claim's signs. Most sets label only whole texts, and a text is
 supported when all its claims are."""
 
+import logging
 from collections.abc import Sequence
 from itertools import islice
 from typing import Any, NamedTuple
@@ -21,8 +22,10 @@ from vrnn_jax.system.progress import Progress
 
 _PULL = 1.0
 _ROWS_AT_ONCE = 16
-_LEAST_RECALL = 0.8  # Of faulty texts, when unsure claims count too.
-_THRESHOLDS = np.arange(0.3, 0.96, 0.05).round(2).tolist()
+_LEAST_RECALL = 0.85  # Of faulty texts, when unsure claims count too.
+_LOGITS = np.arange(-3, 5, 0.1).tolist()
+
+log = logging.getLogger(__name__)
 
 
 class Trial(NamedTuple):
@@ -71,36 +74,39 @@ def trials(engine: Engine, name: str, rows: Sequence[dict[str, Any]]) -> list[Tr
     return found
 
 
+def _groups(trial: Trial) -> list[tuple[np.ndarray, bool]]:
+    """Claims that are known to be all supported, or to hold a fault."""
+    if trial.faulty is None:
+        return [(trial.signs, trial.supported)] if len(trial.signs) else []
+    return [(x[None], not wrong) for x, wrong in zip(trial.signs, trial.faulty, strict=True)]
+
+
 def fit_weights(sets: dict[str, list[Trial]]) -> np.ndarray:
+    """Each set has a bias of its own while fitting, or the signs would learn to tell the sets
+    apart by their rates of faults."""
     groups = [
-        group
-        for own in sets.values()
-        for trial in own
-        for group in (
-            [(trial.signs, trial.supported)]
-            if trial.faulty is None
-            else [(x[None], not wrong) for x, wrong in zip(trial.signs, trial.faulty, strict=True)]
-        )
-        if len(trial.signs)
+        (n, *group) for n, own in enumerate(sets.values()) for x in own for group in _groups(x)
     ]
-    signs, truth = np.concatenate([x for x, _ in groups]), np.array([y for _, y in groups])
-    owner = np.repeat(np.arange(len(groups)), [len(x) for x, _ in groups])
+    owner = np.repeat(np.arange(len(groups)), [len(x) for _, x, _ in groups])
+    truth, of_set = np.array([y for *_, y in groups]), np.array([n for n, *_ in groups])
+    signs = np.c_[
+        np.eye(len(sets))[of_set[owner]], np.concatenate([x for _, x, _ in groups])[:, 1:]
+    ]
+    pull = _PULL * (np.arange(signs.shape[1]) >= len(sets))
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         logits = signs @ weights
         log_all = np.minimum(np.bincount(owner, log_expit(logits)), -1e-9)
         value = -np.where(truth, log_all, np.log(-np.expm1(log_all))).sum()
         slope = np.where(truth, -1, 1 / np.expm1(-log_all))[owner] * expit(-logits)
-        return value + _PULL * weights[1:] @ weights[1:], signs.T @ slope + 2 * _PULL * np.r_[
-            0, weights[1:]
-        ]
+        return value + pull @ weights**2, signs.T @ slope + 2 * pull * weights
 
     # A sign may only count the way that it points, so that no quirk of a set can excuse a fault.
-    bounds = [
-        (None, None) if x in ("bias", "length") else (0, None) if x == "entailed" else (None, 0)
-        for x in SIGNS
-    ]
-    return minimize(loss, np.eye(len(SIGNS))[0], jac=True, bounds=bounds).x
+    ways = {"bias": (None, None), "entailed": (0, None), "edited": (0, None)}
+    bounds = [ways.get(name, (None, 0)) for name in (*["bias"] * len(sets), *SIGNS[1:])]
+    fitted = minimize(loss, 1.0 * (pull == 0), jac=True, bounds=bounds).x
+    log.info("biases: %s", dict(zip(sets, fitted.round(2).tolist(), strict=False)))
+    return np.r_[fitted[: len(sets)].mean(), fitted[len(sets) :]]
 
 
 def fit_checker(engine: Engine, data_dir: str | None, most: int) -> tuple[Checking, dict[str, Any]]:
@@ -109,31 +115,25 @@ def fit_checker(engine: Engine, data_dir: str | None, most: int) -> tuple[Checki
     sets = {name: trials(engine, name, own) for name, own in rows.items() if own}
     weights = fit_weights(sets)
     truth = {name: np.array([x.supported for x in own]) for name, own in sets.items()}
-    supports = {name: [expit(x.signs @ weights) for x in own] for name, own in sets.items()}
-    weakest = {name: np.array([x.min(initial=1) for x in own]) for name, own in supports.items()}
+    weakest = {
+        name: np.array([(x.signs @ weights).min(initial=20) for x in own])
+        for name, own in sets.items()
+    }
 
-    def accuracy(threshold: float) -> float:
-        return float(
-            np.mean(
-                [
-                    balanced_accuracy(truth[x].tolist(), (weakest[x] >= threshold).tolist())
-                    for x in sets
-                ]
-            )
-        )
+    def accuracy(least: float) -> float:
+        each = [balanced_accuracy(truth[x].tolist(), (weakest[x] >= least).tolist()) for x in sets]
+        return float(np.mean(each))
 
-    def recall(threshold: float) -> float:
-        return float(np.mean([(weakest[x][~truth[x]] < threshold).mean() for x in sets]))
+    def recall(least: float) -> float:
+        return float(np.mean([(weakest[x][~truth[x]] < least).mean() for x in sets]))
 
-    faulty = max((t for t in _THRESHOLDS if t <= 0.6), key=accuracy)
-    supported = next(
-        (t for t in _THRESHOLDS if t > faulty and recall(t) >= _LEAST_RECALL), _THRESHOLDS[-1]
-    )
-    checking = Checking(dict(zip(SIGNS, weights.round(4).tolist(), strict=True)), faulty, supported)
-    return checking, {
-        "auc": {
-            name: auc(truth[name].tolist(), [x.prod() for x in supports[name]]) for name in sets
-        },
-        "balanced_accuracy": {str(t): accuracy(t) for t in (faulty, supported)},
-        "recall": {str(t): recall(t) for t in (faulty, supported)},
+    # A support of one half is put where sound and faulty texts are best told apart.
+    middle = max(_LOGITS, key=lambda at: sum(accuracy(at + step) for step in (-0.25, 0, 0.25)))
+    strict = next((at for at in _LOGITS if at > middle and recall(at) >= _LEAST_RECALL), middle + 1)
+    weights[0] -= middle
+    named = dict(zip(SIGNS, weights.round(4).tolist(), strict=True))
+    return Checking(named, 0.5, round(float(expit(strict - middle)), 3)), {
+        "auc": {name: auc(truth[name].tolist(), weakest[name].tolist()) for name in sets},
+        "balanced_accuracy": {"default": accuracy(middle), "strict": accuracy(strict)},
+        "recall": {"default": recall(middle), "strict": recall(strict)},
     }

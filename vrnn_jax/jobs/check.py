@@ -1,6 +1,5 @@
 """The check job: does a text say only what its sources support?"""
 
-import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -98,7 +97,7 @@ def check_rows(engine: "Engine", rows: Iterable[Row]) -> Iterator[Check]:
         return replace(
             blank,
             verdict=next(x for x in CHECK_VERDICTS if any(claim.verdict == x for claim in claims)),
-            support=round(math.prod(ruling.support for ruling in rulings), 4),
+            support=round(min(ruling.support for ruling in rulings), 4),
             claims=claims,
             sources=tuple(source.original for source in dossier.sources.documents),
             b=dossier.text.original,

@@ -17,6 +17,7 @@ _UNRELATED, _SYNONYMS = 0.3, 0.8  # Cosines of word vectors.
 _PRONOUN = re.compile(
     r"\W*(?:\w+\W+){0,2}?(?:he|she|it|they|his|her|its|their|this|these)\b", re.IGNORECASE
 )
+_CLAUSE_BREAK = re.compile(r"[,;:(]|\b(?:and|but|while|after|when|who|which)\b")
 
 # For each word: a vector of unit length, and how much it says, from 0 to 1.
 Lexicon = Callable[[Sequence[str]], tuple[np.ndarray, np.ndarray]]
@@ -78,6 +79,24 @@ class Sources:
         sentences = self._with_neighbours([candidates[n] for n in chosen])
         in_evidence = np.max([self._matches(i, stems, vectors) for i in sentences], 0)
         return Found(sentences, words, weights, matches[chosen[0]], in_evidence, in_sources)
+
+    def is_spliced(self, claim: str, found: Found) -> bool:
+        """One clause, copied from two sentences that share no word and have no pronoun to tie them."""
+        borrowed = found.weights @ (found.in_evidence - found.in_best)
+        if len(found.sentences) != 2 or borrowed < _LEAST_GAIN or _CLAUSE_BREAK.search(claim):
+            return False
+        first, second = (
+            {
+                stem(x)
+                for x, says in zip(self.words[i], self._lexicon(self.words[i])[1], strict=True)
+                if says > 0.5
+            }
+            for i in found.sentences
+        )
+        copied = found.weights @ (found.in_evidence == 1) > 0.95
+        return bool(copied) and not (
+            first & second or any(_PRONOUN.match(self.text(i)) for i in found.sentences)
+        )
 
     def _matches(self, sentence: int, stems: list[str], vectors: np.ndarray) -> np.ndarray:
         cosines = (vectors @ self._lexicon(self.words[sentence])[0].T).max(1)

@@ -10,8 +10,9 @@ from vrnn_jax.jobs.evidence import Found
 from vrnn_jax.text.search import words_of
 from vrnn_jax.types import Span
 
-_LEAST_SHARE = 0.35  # Of the worst phrase's suspicion, for another to be named beside it.
+_LEAST_SHARE = 0.5  # Of the worst phrase's suspicion, for another to be named beside it.
 _BORROWED = 0.25  # A word that only another sentence has is this suspect.
+_IF_EQUIVALENT = 0.4  # New words are less suspect where the aligner takes them for a rewording.
 _BY_KIND = {
     "opposite": 1.0,
     "changed": 0.25,
@@ -50,8 +51,10 @@ def find_faults(comparison: Explanation, found: Found) -> list[Fault]:
     ]
     faults = [
         Fault(
-            "changed" if kind is None or (kind == "added" and theirs) else kind,
-            sum(by_chunk[i] for i in own) + _BY_KIND[kind] + sure.get(b.phrase(own), 0),
+            "changed" if kind in (None, "more_general") or (kind == "added" and theirs) else kind,
+            sum(by_chunk[i] for i in own) * (1 if kind else _IF_EQUIVALENT)
+            + _BY_KIND[kind]
+            + sure.get(b.phrase(own), 0),
             _span(b, own),
             _span(a, theirs) if theirs else None,
         )

@@ -4,6 +4,7 @@ import math
 import re
 from collections import defaultdict, deque
 from collections.abc import Hashable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq
@@ -15,6 +16,7 @@ from vrnn_jax.text.search import SentenceIndex, stems_of
 _IN_PLACE, _ELSEWHERE = 0.25, 0.55  # The least likeness of a pair, in one gap or in two.
 _CANDIDATES, _LONGEST_RUN, _LEAST_GAIN = 6, 4, 0.02
 _MOST_TO_TRY = 64  # In a gap with fewer pairs than this, every pair is a candidate.
+_SIGN = re.compile(r'-?\d\w*(?:[.,]\d+)*|\w+|[^\s"]')
 
 
 class Pairing(NamedTuple):
@@ -27,14 +29,12 @@ class Pairing(NamedTuple):
 
 
 def _unformatted(text: str) -> tuple[str, ...]:
-    """Case counts only where it can matter: in short words such as "mW" or "US"."""
-    words = re.findall(
-        r"-?\w+(?:[.,]\d+)*|[^\s\"]", plain_word(" ".join(text.split())).removesuffix(".")
+    """Its words and signs. Case counts only in a unit, as in "5 mW"."""
+    words = _SIGN.findall(plain_word(" ".join(text.split())).removesuffix("."))
+    return tuple(
+        word if word[0].isdigit() or (before[-1].isdigit() and len(word) <= 3) else word.casefold()
+        for before, word in pairwise([" ", *words])
     )
-    after_figure = (
-        i > 0 and words[i - 1][-1].isdigit() or word[0].isdigit() for i, word in enumerate(words)
-    )
-    return tuple(x if keep else x.casefold() for x, keep in zip(words, after_figure, strict=True))
 
 
 def _numbered(*sides: Sequence[Hashable]) -> list[list[int]]:
@@ -42,8 +42,11 @@ def _numbered(*sides: Sequence[Hashable]) -> list[list[int]]:
     return [[numbers.setdefault(key, len(numbers)) for key in side] for side in sides]
 
 
-def _raw(side: Statements, run: range) -> list[str]:
-    return side.document.text[side.spans[run[0]][0] : side.spans[run[-1]][1]].split() if run else []
+def _raw(side: Statements, run: range) -> str:
+    text = side.document.text[side.spans[run[0]][0] : side.spans[run[-1]][1]] if run else ""
+    return " ".join(
+        re.sub(r"(?<=-)[\r\n]+(?=[^\W\d])", "", text).split()
+    )  # Wrapping may break at a hyphen.
 
 
 def _plain(side: Statements, run: range) -> tuple[str, ...]:
@@ -63,6 +66,7 @@ def pair_statements(a: Statements, b: Statements) -> list[Pairing]:
         ]
         at = i + size, j + size
     # Two ways of wrapping one text may be cut into statements in two ways.
+    gaps = [gap for gap in gaps if _raw(a, gap.a) != _raw(b, gap.b)]
     found += [
         gap._replace(kind="formatting") for gap in gaps if _plain(a, gap.a) == _plain(b, gap.b)
     ]

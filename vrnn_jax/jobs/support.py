@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -15,15 +16,16 @@ from vrnn_jax.text.inputs import Prepared
 from vrnn_jax.text.quantities import find_quantities, same_value
 from vrnn_jax.text.readings import plain_word
 from vrnn_jax.text.search import stem
-from vrnn_jax.text.tokens import tokenize
+from vrnn_jax.text.tokens import TokenizedText, tokenize
 
 if TYPE_CHECKING:
     from vrnn_jax.engine.core import Engine
 
 SIGNS = (
     "bias", "entailed", "doubted", "contradicted", "edited", "new_share", "new_words", "new_figure",
-    "outside_evidence", "outside_best", "new_word_pairs", "out_of_order", "stitched", "length",
+    "outside_evidence", "outside_best", "new_word_pairs", "out_of_order", "stitched", "spliced",
 )  # fmt: skip
+_VERBATIM, _AT_FAULT = 0.999, 0.45
 _NEAR_COPY = 0.7  # The share of a claim's words that stand in one sentence, in the same order.
 
 
@@ -67,25 +69,14 @@ def inquire(engine: "Engine", questions: Sequence[Question]) -> list[Inquiry]:
         )
     )
     # The judge alone accepts a look-alike word in a copied sentence. The reviewer knows better.
-    near = [n for n in asked if _is_edited_copy(questions[n].sources, found[n])]
-    compared = dict(
-        zip(
-            near,
-            explain_prepared(engine, [(best[n], questions[n].claim) for n in near]),
-            strict=True,
-        )
-    )
-    return [
-        Inquiry(
-            own,
-            _signs(questions[n], own, premises[n], heard[n], compared.get(n)),
-            *heard[n],
-            compared.get(n),
-        )
-        if n in heard
-        else Inquiry(own._replace(sentences=own.sentences[:1]), None)
-        for n, own in enumerate(found)
-    ]
+    originals = {n: x for n in asked if (x := _copied_from(best[n], questions[n].claim, found[n]))}
+    pairs = [(original, questions[n].claim) for n, original in originals.items()]
+    compared = dict(zip(originals, explain_prepared(engine, pairs), strict=True))
+    inquiries = [Inquiry(own._replace(sentences=own.sentences[:1]), None) for own in found]
+    for n in asked:
+        signs = _signs(questions[n], found[n], premises[n], heard[n], compared.get(n))
+        inquiries[n] = Inquiry(found[n], signs, *heard[n], compared.get(n))
+    return inquiries
 
 
 def _in_order(sources: Sources, found: Found) -> float:
@@ -93,12 +84,33 @@ def _in_order(sources: Sources, found: Found) -> float:
     return LCSseq.similarity(stems, sources.stems[found.sentences[0]]) / len(stems)
 
 
-def _is_edited_copy(sources: Sources, found: Found) -> bool:
-    """It follows one sentence closely, and takes nothing from the others."""
-    borrowed = float(found.weights @ (found.in_evidence - found.in_best))
-    shorter = len(sources.words[found.sentences[0]]) > 2 * len(found.words)
-    swapped = found.in_best.min() == 1 and not shorter
-    return borrowed < 0.01 and not shorter and (swapped or _in_order(sources, found) >= _NEAR_COPY)
+def _copied_from(sentence: Prepared, claim: Prepared, found: Found) -> Prepared | None:
+    """The part of the sentence that the claim follows closely, if it takes nothing from others."""
+    if float(found.weights @ (found.in_evidence - found.in_best)) > 0.01:
+        return None
+    theirs, own = ([stem(token) for token in x.tokenized.tokens] for x in (sentence, claim))
+    if found.in_best.min() == 1 and len(theirs) <= 1.25 * len(own):
+        return sentence  # The same words, perhaps in other roles.
+    blocks = [
+        x
+        for x in SequenceMatcher(None, theirs, own, autojunk=False).get_matching_blocks()
+        if x.size
+    ]
+    blocks = [x for x in blocks if own[x.b : x.b + x.size] != ["."]]
+    if sum(x.size for x in blocks) < _NEAR_COPY * (len(own) - 1) or not blocks:
+        return None
+    start, stop = (
+        max(blocks[0].a - blocks[0].b, 0),
+        min(blocks[-1].a + len(own) - blocks[-1].b, len(theirs)),
+    )
+    if stop - start > 1.25 * len(own) or " ".join(_spelling(claim)) in " ".join(
+        _spelling(sentence)
+    ):
+        return None
+    tokens, offsets, _ = sentence.tokenized
+    return sentence._replace(
+        tokenized=TokenizedText(tokens[start:stop], offsets[start:stop], ((0, stop - start),))
+    )
 
 
 def _logit(chance: float) -> float:
@@ -147,12 +159,16 @@ def _signs(
         2 * (1 - _in_order(sources, found)),
         # Copied phrase by phrase, but not from one sentence.
         4 * (outside[2] - outside[0]) * (1 - new_pairs) ** 2,
-        math.log(len(found.words) / 15),
+        float(sources.is_spliced(question.claim.text, found)),
     )
     return dict(zip(SIGNS, values, strict=True))
 
 
 def support_of(signs: dict[str, float] | None, weights: dict[str, float]) -> float:
+    """Two faults are too rare in news summaries to earn a weight, and too grave to let pass."""
     if signs is None:
-        return 0.999
-    return float(1 / (1 + np.exp(-sum(weight * signs[name] for name, weight in weights.items()))))
+        return _VERBATIM
+    weighed = float(
+        1 / (1 + np.exp(-sum(weight * signs[name] for name, weight in weights.items())))
+    )
+    return min(weighed, _AT_FAULT) if signs["spliced"] or signs["edited"] < 0 else weighed

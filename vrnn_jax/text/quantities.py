@@ -21,6 +21,19 @@ _COMPARATORS = {
     for phrase in phrases.split("|")
 }
 _NEGATIONS = frozenset(("not", "no", "n't", "never"))
+# With one of these about, a different value may still follow: "over 60" gives "over 50".
+HEDGES = _NEGATIONS | {
+    "least",
+    "most",
+    "than",
+    "over",
+    "above",
+    "under",
+    "below",
+    "up",
+    "about",
+    *"<>\u2264\u2265",
+}
 _FIGURE = r"-?(?:\d{1,30}(?:\.\d{1,30})?|\.\d{1,30})"
 _NUMERAL = re.compile(rf"\+?({_FIGURE})(?:([-:/])({_FIGURE}))?-?([^\W\d_][\w/]*|\u00b0[CF]?|%)?")
 _ISO_DATE = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
