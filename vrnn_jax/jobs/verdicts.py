@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from vrnn_jax.engine.core import Compared
 
 # The aligner's type stands unless the reviewer's blame for the link is above or below these.
-_GUILTY, _INNOCENT = 0.6, 0.05
+_GUILTY, _INNOCENT = 0.98, 0.05
 _LEAST_WORD_LINKS = 0.2  # Between two loose chunks that are to be linked with each other.
 _DIFFERS, _IS_EQUIVALENT = ("OPPO", "SPE1", "SPE2", "SIMI", "REL"), ("EQUI",)
 _CLASHES = ("OPPO", "SIMI", "REL")
@@ -76,8 +76,8 @@ def settle(found: "Compared", judging: Judging | None) -> Settled:
     loose_a, loose_b = loose_chunks(found, found.groups)
     named = [(g.a, g.b) for g in found.groups if g.type != "EQUI"]
     named += [(tuple(loose_a), tuple(loose_b))] if loose_a or loose_b else []
-    # The likeliest culprit is named, unless a difference nearly as likely is named already.
-    is_named = any(settled.blame_of(*chunks) >= worst / 2 for chunks in named)
+    # The likeliest culprit is named, unless a plausible one is named already.
+    is_named = any(settled.blame_of(*chunks) >= worst / 4 for chunks in named)
     guilty = _GUILTY if is_named else min(_GUILTY, worst)
 
     def agreeing(group: Group) -> Group:
