@@ -8,7 +8,7 @@ from conftest import FIXTURES, python
 
 import vrnn_jax
 from vrnn_jax.corpus.edits.variants import read_variants
-from vrnn_jax.engine.judge import open_judge
+from vrnn_jax.engine.judge import Judge
 from vrnn_jax.experiment import review_run
 from vrnn_jax.experiment.lessons import gather_lessons
 from vrnn_jax.jobs.differences import wording
@@ -21,7 +21,7 @@ CASES = [
 
 
 def test_the_judge_equals_the_recorded_reference():
-    reference, judge = np.load(FIXTURES / "judge_reference.npz"), open_judge(JUDGE)
+    reference, judge = np.load(FIXTURES / "judge_reference.npz"), Judge(JUDGE, None, "float32")
     sequences = [
         judge.sequence(
             *(judge.files.tokenizer.encode(x, add_special_tokens=False).ids for x in pair)

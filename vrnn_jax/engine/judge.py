@@ -14,7 +14,7 @@ from vrnn_jax.arrays.pieces import fill_batches
 from vrnn_jax.nn import deberta
 from vrnn_jax.nn.deberta import DebertaSizes
 from vrnn_jax.runtime import dispatch, programs
-from vrnn_jax.store.judge_weights import deberta_weights
+from vrnn_jax.store.judge_weights import deberta_layer, deberta_weights
 from vrnn_jax.text.pretrained import Checkpoint, Pretrained, folder_for
 
 KEPT_LAYERS = 4  # Evenly spaced, and ending with the last.
@@ -44,8 +44,9 @@ def _classify(top: Any, batch: Any) -> Any:
 class Judge:
     """A sequence's own length picks its shape, so its result does not depend on its batch."""
 
-    def __init__(self, source: Pretrained, folder: str | None):
+    def __init__(self, source: Pretrained, folder: str | None, precision: str):
         runtime.use_compile_cache()
+        self.precision = precision
         self.files, config = Checkpoint(source, folder), dict(source.config)
         names = ("num_hidden_layers", "num_attention_heads", "hidden_size", "position_buckets")
         self.sizes = sizes = DebertaSizes(
@@ -71,9 +72,12 @@ class Judge:
         with self._lock:
             if not self._weights:
                 [self._vectors] = self.files.tensors(["deberta.embeddings.word_embeddings.weight"])
-                weights = deberta_weights(self.files, self.sizes.layers)
-                layers = [runtime.put(layer, self._mesh) for layer in weights.pop("layers")]
-                self._weights = runtime.put(weights, self._mesh) | {"layers": layers}
+                read = partial(deberta_layer, self.files, self.precision)
+                layers = dispatch.in_threads(
+                    lambda number: runtime.put(read(number), self._mesh), range(self.sizes.layers)
+                )
+                weights = runtime.put(deberta_weights(self.files), self._mesh)
+                self._weights = weights | {"layers": layers}
             if length not in self._distances:
                 table = self._weights["distance_norm"], self._weights["distances"]
                 used = deberta.distance_rows(self.sizes, length)
@@ -116,7 +120,7 @@ class Judge:
 
 
 def open_judge(source: Pretrained, folder: str | None = None) -> Judge:
-    return _open(source, folder_for(source, folder))
+    return _open(source, folder_for(source, folder), runtime.judge_precision())
 
 
 _open = cache(Judge)

@@ -18,10 +18,10 @@ from vrnn_jax.text.words import is_punctuation
 from vrnn_jax.train.review_loss import Lesson, no_labels
 from vrnn_jax.types import Pair, Sentence
 
-# Rows to train on and to set aside. The judge reads about ten pairs a second on two cores.
+# Rows to train on and to set aside. The judge's states of all of them are held in memory.
 _ROWS = {
-    "multimwa_mtref": (1200, 250), "edinburgh": (614, 100), "msr_rte": (500, 100),
-    "paws": (3200, 500), "cad_snli": (1200, 300), "nli_protocols": (500, 0),
+    "multimwa_mtref": (2398, 400), "edinburgh": (614, 100), "msr_rte": (700, 100),
+    "paws": (3600, 500), "cad_snli": (2000, 300), "nli_protocols": (1200, 0),
 }  # fmt: skip
 _WITH_DEV_FILE = ("multimwa_mtref", "paws", "cad_snli")
 _TEST_SETS = (*WORD_LINK_SETS, "paws", "breaking_nli", "negation_nli")

@@ -29,7 +29,7 @@ from vrnn_jax.train.adam import Plan
 from vrnn_jax.train.review_loss import Lesson
 
 _WITHOUT_A_JUDGE = 2  # Times as many rows, since none has to wait for it.
-_WORD_LINK_THRESHOLDS = (0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75)
+_WORD_LINK_THRESHOLDS = (0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85)
 _MOST_FALSE_ALL_CLEARS = 0.02  # Of the development edits.
 _DIFFERENT = 0.5
 

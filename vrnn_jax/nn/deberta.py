@@ -11,7 +11,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from vrnn_jax.nn.layers import MASKED, Params, dense, exact_gelu, layer_norm, rows
+from vrnn_jax.nn.layers import MASKED, Params, exact_gelu, layer_norm, rows
 
 
 class DebertaSizes(NamedTuple):
@@ -21,6 +21,12 @@ class DebertaSizes(NamedTuple):
     buckets: int
     longest: int
     epsilon: float
+
+
+def dense(p: Params, x: Array) -> Array:
+    """The weights are [out, in], as published. Their type is that of the products, not of the sums."""
+    w = p["w"]
+    return jnp.einsum("si,oi->so", x.astype(w.dtype), w, preferred_element_type=x.dtype) + p["b"]
 
 
 def distance_rows(sizes: DebertaSizes, length: int) -> np.ndarray:

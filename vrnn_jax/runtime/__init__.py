@@ -8,6 +8,7 @@ from vrnn_jax.runtime.devices import (
     fetch,
     is_writer,
     join_processes,
+    judge_precision,
     mesh,
     process_count,
     put,
@@ -17,6 +18,7 @@ from vrnn_jax.runtime.devices import (
 from vrnn_jax.runtime.programs import release_programs_if_crowded, use_compile_cache
 
 __all__ = [
-    "DATA", "SEEDS", "describe_devices", "exact", "fetch", "is_writer", "join_processes", "mesh",
-    "process_count", "put", "refuse_fork", "release_programs_if_crowded", "require_device", "use_compile_cache",
+    "DATA", "SEEDS", "describe_devices", "exact", "fetch", "is_writer", "join_processes",
+    "judge_precision", "mesh", "process_count", "put", "refuse_fork", "release_programs_if_crowded",
+    "require_device", "use_compile_cache",
 ]  # fmt: skip

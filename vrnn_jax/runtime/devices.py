@@ -4,13 +4,14 @@ import math
 import os
 from collections.abc import Callable
 from functools import cache, wraps
+from pathlib import Path
 from typing import Any
 
 import jax
 import numpy as np
 from jax.sharding import AxisType, Mesh, NamedSharding, PartitionSpec
 
-from vrnn_jax.errors import UnavailableError
+from vrnn_jax.errors import ConfigError, UnavailableError
 
 SEEDS, DATA = "seeds", "data"
 _PLATFORMS = {"cpu": "cpu", "gpu": "cuda", "tpu": "tpu"}
@@ -54,6 +55,18 @@ def describe_devices() -> str:
     processes = f" in {jax.process_count()} processes" if jax.process_count() > 1 else ""
     cores = f" ({os.cpu_count()} cores)" if jax.default_backend() == "cpu" else ""
     return f"{jax.device_count()} x {jax.devices()[0].device_kind}{cores}{processes}"
+
+
+def judge_precision() -> str:
+    """The type of the judge's matrix products: bfloat16 only where it is known to be quicker."""
+    asked = os.environ.get("VRNN_PRECISION") or "auto"
+    if asked not in ("auto", "float32", "bfloat16"):
+        raise ConfigError(f"VRNN_PRECISION is {asked!r}; it may be auto, float32 or bfloat16")
+    if asked != "auto":
+        return asked
+    cpu = Path("/proc/cpuinfo")
+    native = jax.default_backend() == "cpu" and cpu.exists() and "avx512_bf16" in cpu.read_text()
+    return "bfloat16" if native else "float32"
 
 
 def process_count() -> int:

@@ -35,6 +35,11 @@ def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(threads() + 1, "vrnn-jax")
 
 
+def in_threads(work: Callable[[T], R], inputs: Iterable[T]) -> list[R]:
+    """For work that leaves the interpreter free. It may not wait for the pool itself."""
+    return list(_pool().map(work, inputs))
+
+
 def side_by_side(run: Callable[[T], Any], inputs: Iterable[T]) -> Iterator[Any]:
     """NumPy copies of `run`'s outputs, in order. Only a few inputs are built ahead of their turn."""
 

@@ -1,5 +1,6 @@
 """Converts a BERT encoder's published tensors to the pytree that `nn.transformer` reads."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -16,16 +17,22 @@ _NAMES = {
 }
 
 
-def affine(files: Checkpoint, *names: str) -> dict[str, np.ndarray]:
-    """Several layers that read one input become one."""
-    w, b = (
+def published(files: Checkpoint, *names: str) -> list[np.ndarray]:
+    """Weight and bias. Several layers that read one input become one."""
+    return [
         np.concatenate(files.tensors([f"{name}.{part}" for name in names]))
         for part in ("weight", "bias")
-    )
+    ]
+
+
+def affine(files: Checkpoint, *names: str) -> dict[str, np.ndarray]:
+    w, b = published(files, *names)
     return {"w": np.ascontiguousarray(w.T, np.float32), "b": b.astype(np.float32)}
 
 
-def layer_weights(files: Checkpoint, prefix: str, suffix: str = "") -> dict[str, Any]:
+def layer_weights(
+    files: Checkpoint, prefix: str, suffix: str = "", affine: Callable[..., Any] = affine
+) -> dict[str, Any]:
     attention = (f"{prefix}.attention.self.{x}{suffix}" for x in ("query", "key", "value"))
     rest = {ours: affine(files, f"{prefix}.{theirs}") for ours, theirs in _NAMES.items()}
     return {"query_key_value": affine(files, *attention)} | rest
