@@ -2,10 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: train test lint bench
+.PHONY: train serve test lint bench
 
 train: .venv/installed
 	$(BIN)/python launch/train.py --arch=h1_lin --emb=50
+
+serve: .venv/installed-serve
+	$(BIN)/vrnn-jax serve
 
 test: .venv/installed-dev
 	$(BIN)/python -m pytest

@@ -4,15 +4,33 @@ import pickle
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import cycle, islice
+from itertools import islice
 from pathlib import Path
 from random import Random
+from statistics import median
 from typing import Any
 
 import jax
 import jax.numpy as jnp
 import numpy as np
-from work import L2, TURN_SECONDS, median_seconds, peak_mb, seconds, serve, text_pairs, varied
+from scipy.special import softmax
+from work import (
+    FIRST_PAIR,
+    L2,
+    TURN_SECONDS,
+    both_ways,
+    endless_pairs,
+    median_seconds,
+    on_unseen,
+    peak_mb,
+    seconds,
+    serve,
+    summaries,
+    text_pairs,
+    unseen_pairs,
+    varied,
+    verdict_pairs,
+)
 
 import vrnn_jax
 from vrnn_jax import runtime
@@ -22,18 +40,22 @@ from vrnn_jax.corpus.conllu import read_conllu
 from vrnn_jax.corpus.datasets import read_split
 from vrnn_jax.corpus.sources import locate
 from vrnn_jax.decode.baselines import align_by_overlap
+from vrnn_jax.engine.judge import LENGTHS, Judge
 from vrnn_jax.engine.parser import shipped_parser
+from vrnn_jax.engine.warming import warm_up
 from vrnn_jax.experiment.fit_paper import examples
 from vrnn_jax.experiment.prepare import load_dataset
+from vrnn_jax.jobs.model import engine_of
 from vrnn_jax.metrics.f1 import f1_from_totals, f1_scores, statistics
 from vrnn_jax.models.paper import PaperSpec
 from vrnn_jax.models.zoo import ARCHITECTURES
-from vrnn_jax.nn import transformer
 from vrnn_jax.runtime import programs
-from vrnn_jax.store.bert import transformer_weights
 from vrnn_jax.text.encoder_files import open_encoder
+from vrnn_jax.text.pretrained import JUDGE
 from vrnn_jax.text.vectors import PcaVectors
 from vrnn_jax.train.objective import Slices, paper_objective
+
+_ITERATIONS = 10
 
 
 def _distinct_nodes(phrases: list[Any], trees: bool) -> tuple[int, int]:
@@ -91,20 +113,65 @@ def loss_and_gradient(arch: str, handover: str) -> dict[str, Any]:
     return {"turn": turn, "compile_seconds": first - turn(), "gflop": products * 2 * 50 * 50 / 1e9}
 
 
+def ensemble(arch: str, cell: str, seeds: str) -> dict[str, Any]:
+    """The time of one member's L-BFGS iteration, compiled already."""
+    from vrnn_jax.experiment.fit_paper import Trainer
+
+    config = vrnn_jax.Config(dataset="images2015", arch=arch, cell=cell, seeds=int(seeds))
+    trainer = Trainer(config, load_dataset(config))
+    solve = partial(trainer.solve, np.ones_like(trainer.in_dev), L2, _ITERATIONS)
+    solve()
+    return {"seconds": median_seconds(solve, 1.0, 2) / config.seeds / (_ITERATIONS + 1)}
+
+
+def _ready(name: str) -> tuple[vrnn_jax.Model, dict[str, float]]:
+    model = vrnn_jax.load(name)
+    return model, {"compile_seconds": seconds(lambda: warm_up(engine_of(model)))}
+
+
 def explain(name: str) -> dict[str, Any]:
-    pairs, model = text_pairs(), vrnn_jax.load(name)
-    whole = partial(seconds, lambda: list(model.explain_many(pairs)))
-    return {"turn": lambda: whole() / len(pairs), "compile_seconds": whole() - whole()}
+    model, figures = _ready(name)
+    parts = unseen_pairs() if name == "fast" else verdict_pairs()
+    return figures | on_unseen(lambda pairs: list(model.explain_many(pairs)), parts)
 
 
-def _endless_pairs() -> Iterator[tuple[str, str]]:
-    pairs, rng = text_pairs(), Random(0)
-    words = [word for pair in pairs for word in pair[0].split() if word.isalpha()]
-    for a, b in cycle(rng.sample(pairs, len(pairs))):
-        yield (
-            " ".join(varied(tuple(a.split()), words, rng)),
-            " ".join(varied(tuple(b.split()), words, rng)),
+def check() -> dict[str, Any]:
+    model, figures = _ready("best")
+    return figures | on_unseen(
+        lambda rows: [x.support for x in model.check_many(rows)], summaries()[0], keep=True
+    )
+
+
+def judge(precision: str) -> dict[str, Any]:
+    own = Judge(JUDGE, None, precision)
+
+    def run(pairs: list[tuple[str, str]]) -> list[float]:
+        ids = (
+            (own.files.tokenizer.encode(x, add_special_tokens=False).ids for x in pair)
+            for pair in pairs
         )
+        return [
+            float(softmax(x.logits)[0]) for x in own.hear([own.sequence(*pair) for pair in ids])
+        ]
+
+    compiling = seconds(lambda: run([("a " * (length - 4), "a") for length in LENGTHS]))
+    return {"compile_seconds": compiling} | on_unseen(
+        run, list(map(both_ways, verdict_pairs())), keep=True
+    )
+
+
+def other_lengths(name: str) -> dict[str, Any]:
+    """After a first pair, how many times as long a text takes as its own repeat."""
+    model, pairs, ratios = vrnn_jax.load(name), text_pairs(), {}
+    model.explain(*FIRST_PAIR)
+    for count in (1, 2, 4, 8, 16):
+        a, b = (" ".join(side) for side in zip(*pairs[count : 2 * count], strict=True))
+        first, *repeats = (seconds(partial(model.explain, a, b)) for _ in range(4))
+        ratios[len(a.split())] = first, median(repeats)
+    return {
+        "worst_ratio": max(first / repeat for first, repeat in ratios.values()),
+        "longest_wait": max(first - repeat for first, repeat in ratios.values()),
+    }
 
 
 def explain_stream(count: str) -> dict[str, Any]:
@@ -116,11 +183,11 @@ def explain_stream(count: str) -> dict[str, Any]:
     def take(stream: Iterator[Any], pairs: int) -> float:
         return seconds(lambda: sum(1 for _ in islice(stream, pairs)))
 
-    long = model.explain_many(islice(_endless_pairs(), 10 * size))
+    long = model.explain_many(islice(endless_pairs(), 10 * size))
     short, peaks, total = [], [], 0.0
     for tenths in (0, 5, 5):
         total += take(long, tenths * size)
-        short.append(take(model.explain_many(islice(_endless_pairs(), size)), size))
+        short.append(take(model.explain_many(islice(endless_pairs(), size)), size))
         peaks.append(peak_mb())
     return {"time": total / np.mean(short), "memory": peaks[-1] / peaks[0]}
 
@@ -185,47 +252,26 @@ def parse() -> dict[str, Any]:
 
 
 def peak() -> dict[str, Any]:
-    """The best matmul rate, and the rate of MiniLM's layers on full rows of 24 pieces."""
+    """The best float32 matmul rate, and the rate of the judge's layers in float32 on full rows."""
     x, product = jnp.ones((2048, 2048)), jax.jit(runtime.exact(jnp.matmul))
     product(x, x).block_until_ready()
-    best = min(seconds(lambda: product(x, x).block_until_ready()) for _ in range(10))
-    sizes = open_encoder().sizes
-    weights = jax.device_put(transformer_weights(open_encoder()))
-    states = jax.random.normal(jax.random.key(0), (12, 24, sizes.width))
+    best = min(seconds(lambda: product(x, x).block_until_ready()) for _ in range(20))
+    own, length = Judge(JUDGE, None, "float32"), LENGTHS[0]
+    sequences = [own.sequence([1000] * (length - 4), [1000])] * 48
+    list(own.hear(sequences))
+    each = median_seconds(lambda: list(own.hear(sequences)), 2.0)
+    layers, _, width, *_ = own.sizes
+    operations = len(sequences) * length * layers * 2 * (12 * width**2 + 4 * length * width)
+    return {"gflops": 2 * 2048**3 / best / 1e9, "judge_gflops": operations / each / 1e9}
 
-    @jax.jit
-    @runtime.exact
-    def layers(weights: Any, states: jax.Array) -> jax.Array:
-        for n in range(sizes.layers):
-            states = transformer.layer(
-                sizes, weights[f"layer{n + 1}"], {}, states, jnp.zeros((12, 1, 24, 24))
-            )
-        return states
 
-    layers(weights, states).block_until_ready()
-    operations = 12 * 24 * sizes.layers * 2 * (12 * sizes.width**2 + 2 * 24 * sizes.width)
-    each = median_seconds(lambda: layers(weights, states).block_until_ready(), 2.0)
-    # Half of the layers need each distinct text only once.
-    encoder, texts = open_encoder(), [text for pair in text_pairs() for text in pair]
-    pieces = sum(len(encoder.pieces(text)) + 2 for text in (*texts, *set(texts))) / len(texts)
-    return {
-        "gflops": 2 * 2048**3 / best / 1e9, "encoder_gflops": operations / each / 1e9,
-        "useful_gflop_per_pair": pieces * operations / (12 * 24) / 1e9, "devices": runtime.describe_devices(),
-    }  # fmt: skip
+def machine() -> dict[str, Any]:
+    return {"devices": runtime.describe_devices(), "precision": runtime.judge_precision()}
 
 
 if __name__ == "__main__":
-    serve(
-        {
-            task.__name__: task
-            for task in (
-                loss_and_gradient,
-                explain,
-                explain_stream,
-                train_on_copies,
-                score,
-                parse,
-                peak,
-            )
-        }
-    )
+    tasks = (
+        loss_and_gradient, ensemble, explain, check, judge, other_lengths, explain_stream,
+        train_on_copies, score, parse, peak, machine,
+    )  # fmt: skip
+    serve({task.__name__: task for task in tasks})

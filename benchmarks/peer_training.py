@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from peer_torch import DEVICE
 from torch.nn.utils.rnn import pack_sequence
 from work import ENSEMBLE, L2, TURN_SECONDS, median_seconds, serve
 
@@ -26,13 +27,32 @@ Tensor = torch.Tensor
 Encoder = Callable[[dict[str, Any]], Tensor]
 
 
+def each_once(
+    make: Callable[[Tensor, list[Any]], Encoder], table: Tensor, chunks: list[Any]
+) -> Encoder:
+    """Encodes each distinct chunk once, as we do."""
+    keys = [
+        (tuple(words), () if make is packed_chains else tuple(parents)) for words, parents in chunks
+    ]
+    places = {key: place for place, key in enumerate(dict.fromkeys(keys))}
+    encode = make(table, [(list(words), parents) for words, parents in places])
+    wanted = torch.tensor([places[key] for key in keys])
+    return lambda p: encode(p).index_select(0, wanted)
+
+
 def packed_chains(table: Tensor, chunks: list[Any]) -> Encoder:
+    """A plain loop over the places, longest chunks first, which is quicker than `nn.RNN`."""
     packed = pack_sequence([table[words] for words, _ in chunks], enforce_sorted=False)
-    rnn = torch.nn.RNN(50, 50, bias=False)
+    sizes = packed.batch_sizes.tolist()
 
     def encode(p: dict[str, Any]) -> Tensor:
-        weights = {"weight_ih_l0": p["layer1"]["U"].T, "weight_hh_l0": p["layer1"]["W"].T}
-        return torch.func.functional_call(rnn, weights, (packed,))[1][0]
+        first, *later = (packed.data @ p["layer1"]["U"]).split(sizes)
+        states, ended = first.tanh(), []
+        for inputs in later:
+            states, done = states.split([len(inputs), len(states) - len(inputs)])
+            ended.insert(0, done)
+            states = torch.addmm(inputs, states, p["layer1"]["W"]).tanh()
+        return torch.cat([states, *ended]).index_select(0, packed.unsorted_indices)
 
     return encode
 
@@ -126,14 +146,16 @@ def loss_and_gradient(method: str, handover: str) -> dict[str, Any]:
     shared = pickle.loads(Path(handover).read_bytes())  # Written by our side of this same run.
     params, table = _trainable(shared["params"]), torch.tensor(shared["table"])
     make = {f.__name__: f for f in (packed_chains, trees_by_level, one_tree_at_a_time)}[method]
-    encoders = [make(table, side) for side in shared["sides"]]
+    encoders = [each_once(make, table, side) for side in shared["sides"]]
     targets = {name: torch.tensor(values.argmax(1)) for name, values in shared["targets"].items()}
-    np.testing.assert_allclose(_backward(params, encoders, targets), shared["loss"], rtol=1e-5)
+    np.testing.assert_allclose(
+        _backward(params, encoders, targets).cpu(), shared["loss"], rtol=1e-5
+    )
     for own, ours in zip(_leaves(params), _leaves(shared["gradient"]), strict=True):
-        np.testing.assert_allclose(own.grad, ours, atol=1e-5)
+        np.testing.assert_allclose(own.grad.cpu(), ours, atol=1e-5)
     return {
         "turn": partial(
-            median_seconds, lambda: _backward(params, encoders, targets), TURN_SECONDS, 1
+            median_seconds, lambda: _backward(params, encoders, targets).item(), TURN_SECONDS, 1
         )
     }
 
@@ -168,7 +190,7 @@ def train_process(iterations: str) -> dict[str, Any]:
             "score": [int(x.score or 0) for _, x in links],
             "type": [ALL_TYPES.index(x.type) for _, x in links],
         }
-        return [packed_chains(table, side) for side in sides], {
+        return [each_once(packed_chains, table, side) for side in sides], {
             n: torch.tensor(v) for n, v in targets.items()
         }
 
@@ -212,4 +234,6 @@ def train_process(iterations: str) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
+    if DEVICE != "cpu":
+        torch.set_default_device(DEVICE)
     serve({task.__name__: task for task in (loss_and_gradient, train_process)})

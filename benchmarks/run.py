@@ -13,10 +13,12 @@ from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
+import numpy as np
 from absl import app, flags
-from work import ENSEMBLE, L2
+from work import CORES, ENSEMBLE, FIRST_PAIR, L2, TURNS, summaries
 
 from vrnn_jax.config import Config
+from vrnn_jax.metrics.labels import auc
 from vrnn_jax.render.runs import align_columns
 from vrnn_jax.system.cache import cache_dir
 from vrnn_jax.system.files import write_json
@@ -26,7 +28,7 @@ _ONLY = flags.DEFINE_list("only", None, "Run just these groups.")
 _STREAM = flags.DEFINE_integer(
     "stream", 10_000, "Pairs in the smaller of explain's two growth runs."
 )
-_LONG_TRAINING = 100
+_LARGE_ENSEMBLE = 64
 _ROUNDS, _SHORT_ROUNDS = 5, 15
 
 Figures = dict[str, Any]
@@ -40,9 +42,9 @@ class Race(NamedTuple):
 
 
 def _start(arguments: Sequence[object], environment: dict[str, str], **streams: Any) -> Any:
-    """Every process may use all cores."""
+    """Every process may use all the cores that this one may."""
     print("running", *arguments, file=sys.stderr)
-    threads = {"OMP_NUM_THREADS": str(os.cpu_count()), "MKL_NUM_THREADS": str(os.cpu_count())}
+    threads = {"OMP_NUM_THREADS": str(CORES), "MKL_NUM_THREADS": str(CORES)}
     command = [sys.executable, *map(str, arguments)]
     return subprocess.Popen(command, env=os.environ | threads | environment, text=True, **streams)
 
@@ -102,16 +104,19 @@ def _in_turns(rounds: int, *tasks: tuple[Any, ...], **environment: str) -> list[
 
 
 def _race(
-    rounds: int, scratch: Path, ours: tuple[str, ...], peer: tuple[Any, ...]
+    rounds: int, scratch: Path, ours: tuple[str, ...], *peers: tuple[Any, ...]
 ) -> list[Figures]:
-    """A process of its own does our compiling, into an empty cache."""
+    """A process of its own does our compiling first."""
     cache = {
-        "JAX_COMPILATION_CACHE_DIR": tempfile.mkdtemp(dir=scratch),
+        "JAX_COMPILATION_CACHE_DIR": str(scratch / "compiled"),
         "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS": "0",
     }
     cold = _task("ours", *ours, **cache)
-    warm, theirs = _in_turns(rounds, ("ours", *ours), peer, **cache)
-    return [warm | {"compile_seconds": cold["compile_seconds"], "cold_mb": cold["peak_mb"]}, theirs]
+    warm, *theirs = _in_turns(rounds, ("ours", *ours), *peers, **cache)
+    return [
+        warm | {"compile_seconds": cold["compile_seconds"], "cold_mb": cold["peak_mb"]},
+        *theirs,
+    ]
 
 
 def _whole_processes(*commands: tuple[object, ...]) -> list[Figures]:
@@ -120,7 +125,10 @@ def _whole_processes(*commands: tuple[object, ...]) -> list[Figures]:
     with tempfile.TemporaryDirectory() as caches:
 
         def run(number: int) -> Figures:
-            return _process(*commands[number], VRNN_CACHE_DIR=f"{caches}/{number}", **data)[1]
+            printed, figures = _process(
+                *commands[number], VRNN_CACHE_DIR=f"{caches}/{number}", **data
+            )
+            return figures | {"printed": printed}
 
         sides = [partial(run, number) for number in range(len(commands))]
         colds = [side() for side in sides]
@@ -138,8 +146,8 @@ def _whole_processes(*commands: tuple[object, ...]) -> list[Figures]:
 
 def gradients(scratch: Path, notes: Figures) -> Iterator[Race]:
     for name, target, arch, method in (
-        ("train_lin", 3, "h1_lin", "packed_chains"),
-        ("train_tree", 3, "h2_tree", "trees_by_level"),
+        ("train_lin", 4, "h1_lin", "packed_chains"),
+        ("train_tree", 4, "h2_tree", "trees_by_level"),
         ("train_recursive", 100, "h2_tree", "one_tree_at_a_time"),
     ):
         ours, peer = _race(
@@ -149,57 +157,87 @@ def gradients(scratch: Path, notes: Figures) -> Iterator[Race]:
             ("peer_training", "loss_and_gradient", method, scratch / arch),
         )
         notes.setdefault(f"fold_gflops_{arch}", ours["gflop"] / ours["seconds"])
+        notes.setdefault(f"fold_gflop_{arch}", ours["gflop"])
         yield Race(name, target, ours, peer)
+    # An iteration counts as one evaluation, though its line search may take more.
+    each = _task("ours", "ensemble", "h1_lin", "vanilla", _LARGE_ENSEMBLE)["seconds"]
+    notes[f"ensemble_of_{_LARGE_ENSEMBLE}_gflops"] = notes["fold_gflop_h1_lin"] / each
+    for cell in ("vanilla", "gru", "lstm"):
+        notes[f"iteration_ms_{cell}"] = (
+            1000 * _task("ours", "ensemble", "h1_lin", cell, 5)["seconds"]
+        )
 
 
 def processes(scratch: Path, notes: Figures) -> Iterator[Race]:
-    train = (
-        "-m",
-        "vrnn_jax",
-        "train",
-        "--dataset=images2015",
-        f"--out={scratch / 'run'}",
-        "--overwrite",
+    out, iterations = scratch / "run", Config().maxiter
+    train = ("-m", "vrnn_jax", "train", "--dataset=images2015", f"--out={out}", "--overwrite")
+    ours, peer = _whole_processes(
+        (*train, f"--seeds={ENSEMBLE}", f"--maxiter={iterations}", f"--l2={L2}"),
+        (Path(__file__).with_name("peer_training.py"), "train_process", iterations),
     )
-    for name, target, iterations in (
-        ("train_process", 3, Config().maxiter),
-        ("train_process_long", None, _LONG_TRAINING),
-    ):
-        ours = (*train, f"--seeds={ENSEMBLE}", f"--maxiter={iterations}", f"--l2={L2}")
-        peer = (Path(__file__).with_name("peer_training.py"), "train_process", iterations)
-        yield Race(name, target, *_whole_processes(ours, peer))
-    commands = {"default_run": train} | {
-        f"one_pair_{model}": (
-            "-m",
-            "vrnn_jax",
-            "explain",
-            f"--model={model}",
-            "The central bank raised rates by 0.5%",
-            "Rates were cut by the bank",
-        )
-        for model in ("fast", "best")
-    }
-    for name, command in commands.items():
-        notes |= {
-            f"{name}_{key}": value
-            for key, value in _whole_processes(command)[0].items()
-            if key != "compile_seconds"
-        }
+    notes["train_process_score"] = json.loads((out / "metrics.json").read_text())["results"][0][
+        "score"
+    ]
+    notes["train_process_peer_score"] = json.loads(peer["printed"].splitlines()[-1])["score"]
+    np.testing.assert_allclose(
+        notes["train_process_score"], notes["train_process_peer_score"], atol=0.01
+    )
+    yield Race("train_process", 3, ours, peer)
+
+
+def waiting(scratch: Path, notes: Figures) -> Iterator[Race]:
+    """One pair as a whole command, in units of importing JAX."""
+    models = ("fast", "best")
+    commands = (("-m", "vrnn_jax", "explain", f"--model={name}", *FIRST_PAIR) for name in models)
+    unit, *timed = _whole_processes(("-c", "import jax"), *commands)
+    notes["import_jax_seconds"] = unit["seconds"]
+    for name, own in zip(models, timed, strict=True):
+        notes[f"one_pair_{name}_warm_units"] = own["seconds"] / unit["seconds"]
+        notes[f"one_pair_{name}_cold_units"] = own["cold_seconds"] / unit["seconds"]
+        for cache in ("cold", "warm"):
+            later = _task("ours", "other_lengths", name, VRNN_CACHE_DIR=str(scratch / name))
+            notes |= {
+                f"other_lengths_{name}_{cache}_{x}": later[x]
+                for x in ("worst_ratio", "longest_wait")
+            }
+    yield from ()
 
 
 def explaining(scratch: Path, notes: Figures) -> Iterator[Race]:
-    fast = _race(_ROUNDS, scratch, ("explain", "fast"), ("peer_explaining", "cosine"))
-    yield Race("explain_fast", 3, *fast)
-    best, peer = _race(_ROUNDS, scratch, ("explain", "best"), ("peer_explaining", "word_aligner"))
-    yield Race("explain_best", 3, best, peer)
+    peers = ("peer_explaining", "cosine"), ("peer_onnx", "cosine_int8")
+    fast, cosine, int8 = _race(TURNS, scratch, ("explain", "fast"), *peers)
+    yield Race("explain_fast", 4, fast, cosine)
+    yield Race("explain_fast_int8", 1.5, fast, int8)
+    peer = ("peer_explaining", "aligner_and_judge", notes["precision"])
+    yield Race("explain_best", 2, *_race(TURNS, scratch, ("explain", "best"), peer))
+    notes["parsed_sentences_per_second"] = _task("ours", "parse")["per_second"]
+
+
+def judging(scratch: Path, notes: Figures) -> Iterator[Race]:
+    peers = ("peer_explaining", "judge", "float32"), ("peer_onnx", "judge")
+    ours, in_torch, in_onnx = _race(TURNS, scratch, ("judge", "float32"), *peers)
+    for name, target, peer in (("judge_torch", 1.5, in_torch), ("judge_onnx", 1, in_onnx)):
+        np.testing.assert_allclose(ours["answers"], peer["answers"], atol=2e-3)
+        yield Race(name, target, ours, peer)
+    if notes["precision"] == "bfloat16":
+        halved, peer = _race(
+            TURNS, scratch, ("judge", "bfloat16"), ("peer_explaining", "judge", "bfloat16")
+        )
+        errors = np.abs(np.subtract(halved["answers"], ours["answers"]))
+        notes |= {"bfloat16_mean_error": errors.mean(), "bfloat16_worst_error": errors.max()}
+        yield Race("judge_torch_bfloat16", None, halved, peer)
     peak = _task("ours", "peak")
+    notes |= {"matmul_peak_gflops": peak["gflops"], "judge_layers_gflops": peak["judge_gflops"]}
+
+
+def checking(scratch: Path, notes: Figures) -> Iterator[Race]:
+    ours, peer = _race(TURNS, scratch, ("check",), ("peer_explaining", "check", notes["precision"]))
+    truth = summaries()[1]
     notes |= {
-        "devices": peak["devices"],
-        "matmul_peak_gflops": peak["gflops"],
-        "encoder_layers_gflops": peak["encoder_gflops"],
-        "explain_best_useful_gflops": peak["useful_gflop_per_pair"] / best["seconds"],
-        "parsed_sentences_per_second": _task("ours", "parse")["per_second"],
+        "check_auc": auc(truth, ours["answers"]),
+        "check_peer_auc": auc(truth, peer["answers"]),
     }
+    yield Race("check", 10, ours, peer)
 
 
 def scoring(_: Path, notes: Figures) -> Iterator[Race]:
@@ -220,7 +258,8 @@ def growth(_: Path, notes: Figures) -> Iterator[Race]:
 
 
 GROUPS: dict[str, Callable[[Path, Figures], Iterator[Race]]] = {
-    group.__name__: group for group in (gradients, processes, explaining, scoring, growth)
+    group.__name__: group
+    for group in (gradients, processes, waiting, explaining, judging, checking, scoring, growth)
 }
 
 
@@ -238,7 +277,8 @@ def main(argv: list[str]) -> None:
         raise app.UsageError(f"--only takes some of {', '.join(GROUPS)}")
     if _JSON.value and not os.access(Path(_JSON.value).parent, os.W_OK):
         raise app.UsageError(f"can't write {_JSON.value}")
-    notes: Figures = {}
+    notes = _task("ours", "machine")
+    del notes["peak_mb"]
     with tempfile.TemporaryDirectory() as scratch:
         races = [
             race for name in _ONLY.value or GROUPS for race in GROUPS[name](Path(scratch), notes)
@@ -249,7 +289,7 @@ def main(argv: list[str]) -> None:
     header = ["", "ratio", "target", "ours ms", "peer ms", "compile s", "ours MB", "peer MB"]
     print(*align_columns([header, *map(_row, races)]), sep="\n", end="\n\n")
     print(
-        *align_columns([[k, v if isinstance(v, str) else f"{v:.2f}"] for k, v in notes.items()]),
+        *align_columns([[k, v if isinstance(v, str) else f"{v:.4g}"] for k, v in notes.items()]),
         sep="\n",
     )
     if _JSON.value:

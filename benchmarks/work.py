@@ -1,21 +1,30 @@
 """The work that both sides of a benchmark do, and how it is timed. It imports no framework."""
 
 import json
+import os
 import resource
 import statistics
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import redirect_stdout
+from itertools import cycle
 from random import Random
 from typing import Any
 
 from vrnn_jax.cli.allocator import keep_freed_memory
 from vrnn_jax.corpus.datasets import PARTS, read_split
+from vrnn_jax.corpus.outside import read_outside
 
 L2 = 0.01
 ENSEMBLE = 8
 TURN_SECONDS = 0.3
+TURNS = 5
+FIRST_PAIR = "The central bank raised rates by 0.5%", "Rates were cut by the bank"
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+_VERDICT_PAIRS, _SUMMARIES = 30, 20  # In a turn: pairs from each of two sets; texts to check.
+
+Pairs = list[tuple[str, str]]
 
 
 def median_seconds(call: Callable[[], object], budget: float = 3.0, least: int = 3) -> float:
@@ -31,11 +40,70 @@ def seconds(call: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-def text_pairs() -> list[tuple[str, str]]:
-    """The 1,094 test pairs of 2016, as raw text."""
-    pairs = (pair for name in PARTS["all2016"] for pair in read_split(name, "test"))
-    texts = [(" ".join(pair.a.tokens), " ".join(pair.b.tokens)) for pair in pairs]
+def text_pairs() -> Pairs:
+    """The pairs of 2016, as raw text, in one shuffled order."""
+    splits = (read_split(name, split) for name in PARTS["all2016"] for split in ("train", "test"))
+    texts = [(" ".join(pair.a.tokens), " ".join(pair.b.tokens)) for own in splits for pair in own]
+    Random(0).shuffle(texts)
     return [(a.replace(" .", "."), b.replace(" .", ".")) for a, b in texts]
+
+
+def _without_repeats(pairs: Pairs) -> list[Pairs]:
+    """One part to warm up on, and one for each turn. No text is in two parts."""
+    parts, homes = [Pairs() for _ in range(TURNS + 1)], dict[str, int]()
+    for pair in pairs:
+        known = {homes[text] for text in pair if text in homes}
+        if len(known) < 2:
+            home = known.pop() if known else min(range(len(parts)), key=lambda n: len(parts[n]))
+            homes |= dict.fromkeys(pair, home)
+            parts[home].append(pair)
+    return parts
+
+
+def unseen_pairs() -> list[Pairs]:
+    return _without_repeats(text_pairs())
+
+
+def verdict_pairs() -> list[Pairs]:
+    longer = _without_repeats([(x["a"], x["b"]) for x in read_outside("multimwa_mtref", "dev")])
+    return [
+        x[:_VERDICT_PAIRS] + y[:_VERDICT_PAIRS] for x, y in zip(unseen_pairs(), longer, strict=True)
+    ]
+
+
+def both_ways(pairs: Pairs) -> Pairs:
+    return pairs + [(b, a) for a, b in pairs]
+
+
+def summaries() -> tuple[list[Pairs], list[bool]]:
+    """Development rows in parts that share no source, and which of the timed ones are supported."""
+    labels = {(x["a"], x["b"]): x["label"] for x in read_outside("ragtruth_summary", "dev")}
+    first, *timed = (part[:_SUMMARIES] for part in _without_repeats(list(labels)))
+    return [first[:4], *timed], [labels[x] == "supported" for part in timed for x in part]
+
+
+def on_unseen(
+    run: Callable[[Pairs], Any], parts: Sequence[Pairs], keep: bool = False
+) -> dict[str, Any]:
+    """Each turn takes text that the process has not seen, and gives the time for one pair."""
+    run(parts[0])
+    waiting, answers = iter(parts[1:]), []
+
+    def turn() -> float:
+        part = next(waiting)
+        return seconds(lambda: answers.extend(run(part)) if keep else run(part)) / len(part)
+
+    return {"turn": turn, "answers": answers}
+
+
+def endless_pairs() -> Iterator[tuple[str, str]]:
+    pairs, rng = text_pairs(), Random(0)
+    words = [word for pair in pairs for word in pair[0].split() if word.isalpha()]
+    for a, b in cycle(pairs):
+        yield (
+            " ".join(varied(tuple(a.split()), words, rng)),
+            " ".join(varied(tuple(b.split()), words, rng)),
+        )
 
 
 def varied(tokens: tuple[str, ...], words: list[str], rng: Random) -> tuple[str, ...]:

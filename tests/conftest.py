@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -63,6 +64,26 @@ def fast():
 @pytest.fixture(scope="session", params=["fast", "best"])
 def model(request):
     return vrnn_jax.load(request.param)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not path:
+        pytest.skip("needs chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
+
+
+@pytest.fixture(scope="session")
+def server():
+    from servers import serving, wait_until
+
+    with serving() as (process, client):
+        wait_until(lambda: client.get("/health").status_code == 200)
+        yield process, client
 
 
 @pytest.fixture

@@ -22,6 +22,7 @@ ROWS = (
     "jobs",
     "render",
     "experiment reproduce",
+    "server",
     "api cli __init__ __main__",
 )
 RANK = {room: rank for rank, row in enumerate(ROWS) for room in row.split()}

@@ -33,7 +33,10 @@ def test_python_examples(name, tmp_path, monkeypatch, capsys, own_zoo):
 
 @pytest.mark.parametrize(
     ("name", "expected"),
-    [("check_summary.py", "where the source has 'approved'"), ("mark_answers.py", "opposite")],
+    [
+        ("check_summary.py", "where the source has 'approved'"),
+        ("mark_answers.py", "s2: contradictory"),
+    ],
 )
 def test_example_scripts(name, expected, capsys):
     exec((ROOT / "examples" / name).read_text(), {})

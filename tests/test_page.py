@@ -1,22 +1,10 @@
 """The HTML page, in a real browser."""
 
-import shutil
-
+import pypdfium2
 import pytest
-from playwright.sync_api import sync_playwright
+from browsers import HOSTILE, assert_accessible
 
 import vrnn_jax
-
-HOSTILE = '<img src="x" onerror="window.ran = 1"> </script><script>window.ran = 1</script>'
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not path:
-        pytest.skip("needs chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
 
 
 @pytest.fixture
@@ -36,9 +24,11 @@ def show(browser, tmp_path):
 
 def test_the_partner_lights_on_hover_and_on_focus(show, fast):
     page = show(vrnn_jax.to_html(fast.explain("The shop is cheap", "The store is expensive")))
-    lit = page.locator(".chunk.lit > span")
+    lit = page.locator(".chunk.lit")
     page.keyboard.press("Tab")
     assert lit.all_inner_texts() == ["The shop", "The store"]
+    page.keyboard.press("ArrowRight")
+    assert lit.all_inner_texts() == ["is", "is"]
     page.locator("article .OPPO").first.hover()
     assert lit.all_inner_texts() == ["cheap", "expensive"]
     assert page.locator(".grid td").count() == 1 + 9
@@ -51,7 +41,7 @@ def test_markup_stays_text(show, fast):
         )
     )
     assert page.evaluate("window.ran") is None and page.locator("img").count() == 0
-    assert HOSTILE in page.locator("h2").first.text_content()
+    assert HOSTILE in page.locator("article a").first.text_content()
 
 
 def test_a_phone_in_light_and_dark(show, fast):
@@ -116,3 +106,92 @@ def test_an_edit_of_diff_shows_its_partner(show, fast):
         page.evaluate("window.ran") is None
         and page.evaluate("document.documentElement.scrollWidth") <= 360
     )
+
+
+@pytest.fixture(scope="module")
+def report(fast):
+    pairs = [(f"Shop {n} is open", f"Shop {n} is closed") for n in range(1, 601)]
+    pairs[2] = ("The row that failed", "")
+    return vrnn_jax.to_html(fast.explain_many(pairs))
+
+
+def test_a_pair_is_found_by_search_or_anchor_and_the_controls_stay_in_sight(show, report):
+    page = show(report)
+    for search in ("#417", "shop 417 is"):
+        page.keyboard.press("/")
+        page.fill("[name=search]", search)
+        page.keyboard.press("Enter")
+        assert page.evaluate("document.activeElement.id") == "pair-417"
+    page.evaluate("location.hash = 'pair-300'")
+    page.wait_for_function("document.activeElement.id == 'pair-300'")
+    assert page.locator(".controls").bounding_box()["y"] == 0 and page.is_visible(".legend")
+    assert page.locator("#pair-300").bounding_box()["y"] < 720
+
+
+def test_back_applies_what_the_menus_show(show, report):
+    page = show(report)
+    page.select_option("[name=filter]", "error")
+    page.goto("about:blank")
+    page.go_back()
+    assert page.input_value("[name=filter]") == "error"
+    assert page.inner_text("output") == "1 of 600 pairs, 1 failed"
+    assert "The row that failed" in page.inner_text("article:visible")
+
+
+def test_find_and_copy_see_the_text_alone(show, fast):
+    page = show(vrnn_jax.to_html(fast.explain("The old shop is cheap", "The store is expensive")))
+    assert page.evaluate("window.find('shop is cheap')")
+    page.evaluate("getSelection().selectAllChildren(document.querySelector('.text'))")
+    assert page.evaluate("getSelection().toString()").strip() == "The old shop is cheap"
+
+
+LONG = tuple(
+    " ".join(f"On day {n} the {who} sold {n + 1} boxes." for n in range(1, 10)) + " Finally rest."
+    for who in ("baker", "grocer")
+)
+
+
+def test_doubt_shows_and_every_difference_can_be_opened(show, fast):
+    result = fast.explain(*LONG)
+    page = show(vrnn_jax.to_html([result, result]))
+    doubtful = sum(len(x.a) + len(x.b) for x in result.links if x.confidence < 0.6)
+    assert page.locator("#pair-1 .chunk.doubtful").count() == doubtful > 0
+    page.click("#pair-1 .edits summary")
+    assert page.locator("#pair-1 .changes tr:visible").count() > len(result.differences) > 3
+
+
+def test_on_a_phone_the_summary_is_first_and_a_far_partner_is_quoted(show, fast):
+    page = show(
+        vrnn_jax.to_html(fast.explain(*LONG)),
+        viewport={"width": 320, "height": 560},
+        has_touch=True,
+    )
+    assert page.locator(".summary").bounding_box()["y"] < 200
+    page.locator(".text .chunk").first.tap()
+    assert "On day" in page.inner_text(".peek:visible")
+
+
+def test_print_keeps_the_whole_grid_and_splits_no_pair(show, fast, report):
+    def pages(page):
+        return [x.get_textpage().get_text_range() for x in pypdfium2.PdfDocument(page.pdf())]
+
+    page = show(vrnn_jax.to_html(fast.explain(*LONG)))
+    page.click(".figures summary")
+    page.emulate_media(media="print")
+    assert page.locator(".scroll").evaluate(
+        "x => x.scrollHeight <= x.clientHeight && x.scrollWidth <= x.clientWidth"
+    )
+    page = show(report)
+    page.fill("[name=search]", "shop 41")
+    assert all(x.count("Pair ") == x.count("Every edit") > 0 for x in pages(page))
+
+
+@pytest.mark.parametrize("job", ["explain", "check", "diff", "mark"])
+def test_saved_reports_are_accessible(show, fast, job):
+    pairs = [
+        ("The fee is $40. Work begins in May.", "The fee is $90. Work starts in May."),
+        ("", ""),
+    ]
+    page = show(vrnn_jax.to_html(getattr(fast, f"{job}_many")(pairs)))
+    page.evaluate("document.querySelectorAll('details').forEach(x => x.open = true)")
+    assert_accessible(page)

@@ -7,7 +7,7 @@ from vrnn_jax.errors import VrnnError
 from vrnn_jax.version import __version__
 
 if TYPE_CHECKING:
-    from vrnn_jax.api import check, diff, explain, run_experiment, to_html
+    from vrnn_jax.api import check, diff, explain, mark, run_experiment, to_html
     from vrnn_jax.config import Config
     from vrnn_jax.experiment.run import Run
     from vrnn_jax.explanation import Explanation
@@ -16,21 +16,24 @@ if TYPE_CHECKING:
     from vrnn_jax.nn.cells import Cell
     from vrnn_jax.results.changes import Diff
     from vrnn_jax.results.claims import Check
+    from vrnn_jax.results.marks import Mark
 
 __all__ = [
-    "Architecture", "Cell", "Check", "Config", "Diff", "Explanation", "Model", "Run", "VrnnError",
-    "__version__", "check", "diff", "explain", "load", "register", "run_experiment", "to_html",
+    "Architecture", "Cell", "Check", "Config", "Diff", "Explanation", "Mark", "Model", "Run",
+    "VrnnError", "__version__", "check", "diff", "explain", "load", "mark", "register",
+    "run_experiment", "to_html",
 ]  # fmt: skip
 
 # Imported on first use, so that `import vrnn_jax` does not wait for JAX.
 _HOMES = {
-    **dict.fromkeys(("check", "diff", "explain", "run_experiment", "to_html"), "api"),
+    **dict.fromkeys(("check", "diff", "explain", "mark", "run_experiment", "to_html"), "api"),
     **dict.fromkeys(("Architecture", "register"), "models.zoo"),
     "Cell": "nn.cells",
     "Check": "results.claims",
     "Config": "config",
     "Diff": "results.changes",
     "Explanation": "explanation",
+    "Mark": "results.marks",
     **dict.fromkeys(("Model", "load"), "jobs.model"),
     "Run": "experiment.run",
 }

@@ -5,9 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 from vrnn_jax.explanation import Explanation
 from vrnn_jax.jobs.model import load
+from vrnn_jax.jobs.scripts import read_references
 from vrnn_jax.readers.documents import DocumentInput, as_document, as_sources
 from vrnn_jax.results.changes import Diff
 from vrnn_jax.results.claims import Check
+from vrnn_jax.results.common import Result
+from vrnn_jax.results.marks import Mark
 from vrnn_jax.system.files import PathLike
 from vrnn_jax.text.inputs import TextInput, prepare
 
@@ -41,6 +44,18 @@ def diff(old: DocumentInput, new: DocumentInput, *, model: PathLike = "best") ->
     return load(model).diff(*documents)
 
 
+def mark(
+    reference: DocumentInput | Sequence[DocumentInput],
+    answer: DocumentInput | None,
+    *,
+    question: str | None = None,
+    model: PathLike = "best",
+) -> Mark:
+    """Marks `answer` against one reference or a list of them. See `Model.mark`."""
+    read_references(reference)
+    return load(model).mark(reference, answer, question=question)
+
+
 def run_experiment(config: "Config") -> "Run":
     """Does what `vrnn-jax train` does."""
     from vrnn_jax.experiment import run
@@ -48,7 +63,7 @@ def run_experiment(config: "Config") -> "Run":
     return run.run_experiment(config)
 
 
-def to_html(results: Explanation | Check | Diff | Iterable[Explanation | Check | Diff]) -> str:
+def to_html(results: Explanation | Result | Iterable[Explanation | Result]) -> str:
     """The self-contained page that `--format=html` writes."""
     from vrnn_jax.render.page import page_parts
 

@@ -46,7 +46,9 @@ class Config:
     data_dir: str | None = _setting(
         str, None, "Folder of the corpora; default VRNN_DATA_DIR, else download."
     )
-    train_file: str | None = _setting(str, None, "Your own .wa file to train on.")
+    train_file: str | None = _setting(
+        str, None, "Your own .wa file to train on; with --job, a table."
+    )
     test_file: str | None = _setting(str, None, "Your own .wa file to test on.")
     parses: str | None = _setting(
         str, None, "CoNLL-U trees for the corpus, in place of the built-in parser's."

@@ -103,6 +103,7 @@ class Entailment(NamedTuple):
 class RowError:
     line: int
     message: str
+    texts: tuple[str, ...] = field(default=(), repr=False, compare=False)  # The row's, in short.
 
 
 class Meta(Mapping[str, Any]):
@@ -179,7 +180,10 @@ class Explanation:
     def to_dict(self) -> dict[str, Any]:
         """The object that `--format=json` prints."""
         if self.error:
-            return {"id": self.id, "error": dict(vars(self.error))}
+            return {
+                "id": self.id,
+                "error": {"line": self.error.line, "message": self.error.message},
+            }
         a, b = (
             {
                 "text": side.text,

@@ -1,18 +1,22 @@
 """Usage: vrnn-jax evaluate [--model=best|fast|DIR] [FLAGS]
+       vrnn-jax evaluate --job=explain|check|diff|mark --input=LABELLED.csv [--model=DIR]
 
 Scores a model with the matching head on the test sets of its year, on STS 2015 and on the stress
 set, with intervals and baselines. One that gives verdicts is also scored on edits, paraphrases,
-entailment and word links.
+entailment and word links. With --job, it scores that job on a table with a label or score column,
+and lists the worst mistakes.
 """
 
 import json
 from collections.abc import Sequence
 from typing import Any
 
+from vrnn_jax.cli import labelled
 from vrnn_jax.cli.flags import Flags
 from vrnn_jax.errors import ConfigError
 from vrnn_jax.jobs.model import engine_of, load
 from vrnn_jax.render.evaluation import format_benchmarks
+from vrnn_jax.render.judgements import format_scores
 from vrnn_jax.store import saved
 
 
@@ -25,8 +29,13 @@ def main(argv: Sequence[str]) -> None:
     flags.add("format", str, "text", "Output format.", ("text", "json"))
     flags.add("documents", bool, False, "Score check and diff, in place of explain.")
     flags.add("sample", int, None, "Score at most this many rows of each outside set.")
+    flags.add("input", str, None, "With --job: the labelled table; - for standard input.")
+    labelled.add_labelled_flags(flags)
     flags.add_folders(judge=True)
     flags.parse(argv)
+    if flags.job:
+        return _on_a_table(flags)
+    labelled.refuse_without_job(flags, ["input"])
     if flags.sample is not None and flags.sample < 1:
         raise ConfigError("--sample must be 1 or more")
     model = load(flags.model, encoder_dir=flags.encoder_dir, judge_dir=flags.judge_dir)
@@ -57,6 +66,17 @@ def main(argv: Sequence[str]) -> None:
         )
         figures["similarity"] = score_similarity(engine, flags.data_dir)
     _print(figures, flags)
+
+
+def _on_a_table(flags: Flags) -> None:
+    if not flags.input or any(map(flags.given, ("dev_only", "documents", "sample"))):
+        raise ConfigError("--job needs --input, and takes no --dev_only, --documents or --sample")
+    judgements = labelled.judgements(flags, flags.input)
+    from vrnn_jax.experiment.score_table import score_table
+
+    model = load(flags.model, encoder_dir=flags.encoder_dir, judge_dir=flags.judge_dir)
+    figures = score_table(engine_of(model), flags.job, judgements)
+    print(json.dumps(figures) if flags.format == "json" else format_scores(figures))
 
 
 def _print(figures: dict[str, Any], flags: Flags) -> None:

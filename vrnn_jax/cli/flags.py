@@ -16,6 +16,7 @@ from vrnn_jax.text.pretrained import TOKENIZER, WEIGHTS
 
 _DEFINERS: dict[type, Any] = {
     str: flags.DEFINE_string, int: flags.DEFINE_integer, float: flags.DEFINE_float, bool: flags.DEFINE_boolean,
+    list: flags.DEFINE_multi_string,
 }  # fmt: skip
 
 
@@ -43,7 +44,7 @@ class Flags:
         shown = (
             f"--[no]{name}"
             if kind is bool
-            else f"--{name}={'|'.join(map(str, choices)) or kind.__name__.upper()}"
+            else f"--{name}={'|'.join(map(str, choices)) or (str if kind is list else kind).__name__.upper()}"
         )
         self._help.append(
             (shown, text + (f" Default: {default}." if default not in (None, False) else ""))
@@ -126,6 +127,10 @@ class Flags:
     def choices(self, name: str) -> list[str]:
         parser: Any = self._values[name].parser
         return parser.enum_values
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._values)
 
     def given(self, name: str) -> bool:
         return bool(self._values[name].present)

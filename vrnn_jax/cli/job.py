@@ -1,4 +1,4 @@
-"""What `explain`, `check` and `diff` share: their flags, and the way from a table to an output."""
+"""What the four jobs share: their flags, and the way from a table to an output."""
 
 import logging
 import os
@@ -24,6 +24,7 @@ from vrnn_jax.system.progress import Progress
 if TYPE_CHECKING:
     from vrnn_jax.engine.core import Engine
 
+TABLE_FLAGS = ("columns", "header", "sheet")
 _SOME_ROWS_FAILED, _FOUND = 3, 4
 
 log = logging.getLogger(__name__)
@@ -40,13 +41,20 @@ class JobRun(NamedTuple):
     fail_on: frozenset[str] = frozenset()
 
 
-def job_flags(usage: str, *more_formats: str) -> Flags:
+def add_table_flags(flags: Flags, table: str) -> None:
+    flags.add("columns", str, None, "The text columns, by name or by position from 1, as in A,B.")
+    flags.add("header", str, "auto", f"Whether {table} has a header row.", ("auto", "yes", "no"))
+    flags.add("sheet", str, None, f"The sheet, if {table} is an xlsx file.")
+
+
+def job_flags(usage: str, *more_formats: str, references: bool = False) -> Flags:
     flags = Flags(usage)
     flags.add("input", str, None, "A table of pairs; - for standard input.")
-    flags.add("reference", str, None, "Text A for every row of --input.")
-    flags.add("columns", str, None, "The text columns, by name or by position from 1, as in A,B.")
-    flags.add("header", str, "auto", "Whether --input has a header row.", ("auto", "yes", "no"))
-    flags.add("sheet", str, None, "The sheet of an xlsx --input.")
+    if references:
+        flags.add("reference", list, None, "A right answer, for every row. Repeat it for another.")
+    else:
+        flags.add("reference", str, None, "Text A for every row of --input.")
+    add_table_flags(flags, "--input")
     flags.add("model", str, "best", "best, fast, or a saved model's folder.")
     flags.add("vectors", str, None, "Where the model's word vectors file is now, if it had one.")
     flags.add("output", str, None, "Default: standard output.")
@@ -70,9 +78,11 @@ def output_format(flags: Flags) -> str:
     return flags.format or writers.format_of(flags.output) or "text"
 
 
-def refuse_mistakes(flags: Flags, own: dict[str, Any]) -> None:
+def refuse_mistakes(
+    flags: Flags, own: dict[str, Any], for_tables: Sequence[str] = ("reference", *TABLE_FLAGS)
+) -> None:
     """`own` has the command's messages, each with whether it applies."""
-    table_flags = [x for x in ("reference", "columns", "header", "sheet") if flags.given(x)]
+    table_flags = [x for x in for_tables if flags.given(x)]
     kind, by_suffix = output_format(flags), writers.format_of(flags.output)
     mistakes = own | {
         f"--{''.join(table_flags[:1])} needs --input": table_flags and not flags.input,
@@ -89,10 +99,13 @@ def refuse_mistakes(flags: Flags, own: dict[str, Any]) -> None:
             raise ConfigError(message)
 
 
-def input_table(flags: Flags, closing: ExitStack) -> Table:
+def table_options(flags: Flags) -> Options:
     columns = None if flags.columns is None else [name.strip() for name in flags.columns.split(",")]
-    options = Options(columns, flags.header, flags.reference, flags.sheet)
-    return open_table(flags.input, options, closing)
+    return Options(columns, flags.header, flags.reference, flags.sheet)
+
+
+def input_table(flags: Flags, closing: ExitStack) -> Table:
+    return open_table(flags.input, table_options(flags), closing)
 
 
 def run_job(flags: Flags, job: JobRun, table: Table, source: str | None) -> int:
@@ -125,7 +138,9 @@ def run_job(flags: Flags, job: JobRun, table: Table, source: str | None) -> int:
             log.info("%s with %s, on %s", job.verb, flags.model, runtime.describe_devices())
         rows, same_rows = tee(table.rows)
         if resumable:
-            journal = Journal(flags.output, (identity, engine.without_judge))
+            journal = Journal(
+                flags.output, (identity, engine.without_judge, runtime.judge_precision())
+            )
             answers = journal.resumed(same_rows, lambda rest: job.run(engine, rest))
         else:
             answers = job.run(engine, same_rows)

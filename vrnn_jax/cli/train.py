@@ -1,12 +1,15 @@
 """Usage: vrnn-jax train [FLAGS]
+       vrnn-jax train --init=best --job=JOB --train_file=LABELLED.csv --out=DIR
 
-Trains a model, prints its results beside the baselines, and writes the run's folder.
+Trains a model, prints its results beside the baselines, and writes the run's folder. With --job, it
+tunes a model on a table with a label or score column, and prints how it does before and after.
 """
 
 import logging
 from collections.abc import Sequence
 from dataclasses import fields
 
+from vrnn_jax.cli import labelled
 from vrnn_jax.cli.flags import Flags
 from vrnn_jax.config import Config
 from vrnn_jax.render.runs import format_run
@@ -14,19 +17,31 @@ from vrnn_jax.render.runs import format_run
 log = logging.getLogger(__name__)
 
 
-def parse_config(argv: Sequence[str]) -> tuple[Config, Flags]:
+def _parsed(argv: Sequence[str]) -> Flags:
     flags = Flags(__doc__)
     for setting in fields(Config):
         rules = setting.metadata
         flags.add(setting.name, rules["kind"], setting.default, rules["help"], rules["choices"])
     flags.add_cluster(device=False)
+    labelled.add_labelled_flags(flags)
+    flags.add(
+        "judge_dir", str, None, "With --job: folder with the judge's files, in place of the hub."
+    )
     flags.parse(argv)
+    return flags
+
+
+def parse_config(argv: Sequence[str]) -> tuple[Config, Flags]:
+    flags = _parsed(argv)
+    labelled.refuse_without_job(flags, ["judge_dir"])
     return Config(
         **{setting.name: getattr(flags, setting.name) for setting in fields(Config)}
     ), flags
 
 
 def main(argv: Sequence[str]) -> None:
+    if (flags := _parsed(argv)).job:
+        return labelled.tune(flags)
     config, flags = parse_config(argv)
     flags.join_cluster()
     from vrnn_jax import runtime

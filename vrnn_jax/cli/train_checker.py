@@ -4,31 +4,10 @@ Fits the weights and thresholds by which `check` rules on a claim, on developmen
 them to a model that has a reviewer.
 """
 
-import json
 from collections.abc import Sequence
 
-from vrnn_jax.cli.flags import Flags
-from vrnn_jax.errors import ConfigError
-from vrnn_jax.store import saved
-from vrnn_jax.system.files import new_folder, write_json
+from vrnn_jax.cli.refit import refit
 
 
 def main(argv: Sequence[str]) -> None:
-    flags = Flags(__doc__)
-    flags.add("init", str, None, "best, fast, or a model's folder.")
-    flags.add("out", str, None, "A new folder for the model and its development figures.")
-    flags.add("sample", int, 250, "Rows of each development set to fit on.")
-    flags.add_folders(judge=True)
-    flags.parse(argv)
-    if not (flags.init and flags.out and flags.sample > 0):
-        raise ConfigError("train-checker needs --init=MODEL, --out=DIR and a positive --sample")
-    with new_folder(flags.out) as folder:
-        from vrnn_jax.engine.loading import open_engine
-        from vrnn_jax.experiment.fit_checker import fit_checker
-
-        engine = open_engine(flags.init, flags.encoder_dir, judge_dir=flags.judge_dir)
-        reviewer = engine.require_reviewer("check")
-        reviewer.checking, figures = fit_checker(engine, flags.data_dir, flags.sample)
-        saved.save(folder / "model", reviewer.added_to(saved.read(flags.init)))
-        write_json(folder / "metrics.json", figures)
-    print(json.dumps(figures, indent=1))
+    refit("check", __doc__, 250, argv)

@@ -1,5 +1,6 @@
 """What the reviewer believes of a pair, and how its beliefs about the parts of a long pair add up."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -36,6 +37,23 @@ class Checking(NamedTuple):
     supported: float  # From this support on it is supported. Between the two it is unsure.
 
 
+class Marking(NamedTuple):
+    """The settings of `mark`."""
+
+    weights: dict[str, float]  # Of a key point's signs, in the log-odds that it is given.
+    gist: list[float]  # Likewise of the judge's states.
+    contradiction: dict[str, float]  # Of the signs; from 0 on, a point is contradicted.
+    doubt: float  # An answer that is nearer than this to being correct or not needs review.
+
+
+class Heard(NamedTuple):
+    """Whether b follows from a. Without a judge, only the first is known."""
+
+    entailed: float
+    contradicted: float | None = None
+    gist: np.ndarray = np.zeros(0)  # The state that the judge reads its answer from.
+
+
 class Opinion(NamedTuple):
     """Probabilities."""
 
@@ -46,6 +64,10 @@ class Opinion(NamedTuple):
 
     def mirrored(self) -> "Opinion":
         return Opinion(self.word_links.T, self.blame[::-1], self.follows[::-1], self.same)
+
+
+def log_odds(chance: float) -> float:
+    return math.log((chance + 1e-3) / (1 - chance + 1e-3))
 
 
 def scaled(chance: float, weights: Sequence[float]) -> float:

@@ -129,16 +129,21 @@ class Aligner:
         ends = accumulate(len(a.tokens) + len(b.tokens) for a, b in pairs)
         for _, marked in groupby(zip(ends, pairs, strict=True), lambda x: x[0] // _TOKENS_AT_ONCE):
             part = [pair for _, pair in marked]
-            each = (self._member_grids(weights, part) for weights in self._weights)
+            each = (self._member_grids(n, part) for n in range(len(self.members)))
             yield from (average(list(members)) for members in zip(*each, strict=True))
 
+    def read_pieces(self, pairs: Sequence[tuple[Sentence, Sentence]], member: int = 0) -> Any:
+        """The transformer's states for each pair, or None without a transformer."""
+        weights, sizes = self._weights[member], self.encoder.sizes
+        if not weights[1]:
+            return None
+        return piece_states(sizes, weights, pairs, self.batcher.pieces, self._mesh)
+
     def _member_grids(
-        self, weights: tuple[Params, Params], pairs: Sequence[tuple[Sentence, Sentence]]
+        self, member: int, pairs: Sequence[tuple[Sentence, Sentence]]
     ) -> Iterator[Grid]:
-        (params, frozen), sizes = weights, self.encoder.sizes
-        states = (
-            piece_states(sizes, weights, pairs, self.batcher.pieces, self._mesh) if frozen else None
-        )
+        params, sizes = self._weights[member][0], self.encoder.sizes
+        states = self.read_pieces(pairs, member)
 
         def build(shape: Shape, numbers: list[int]) -> GridBatch:
             batch = self.batcher.batch([pairs[i] for i in numbers], _rows(shape), shape)

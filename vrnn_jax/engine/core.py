@@ -9,7 +9,7 @@ import numpy as np
 from vrnn_jax import runtime
 from vrnn_jax.decode.grid import Grid
 from vrnn_jax.decode.links import Decoding, Group, decode
-from vrnn_jax.decode.opinions import Checking, Judging, Opinion, respect_conflicts
+from vrnn_jax.decode.opinions import Checking, Heard, Judging, Marking, Opinion, respect_conflicts
 from vrnn_jax.decode.passages import Passage, join
 from vrnn_jax.engine.aligner import Aligner, Alignment, is_swapped
 from vrnn_jax.engine.chunking import chunked
@@ -87,14 +87,18 @@ class Engine:
             raise ModelError(f"the model {self.name} can't check: add that with train-checker")
         return checking
 
+    def require_marking(self) -> Marking:
+        if (marking := self.require_reviewer("mark").marking) is None:
+            raise ModelError(f"the model {self.name} can't mark: add that with train-marker")
+        return marking
+
     def lexicon(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """For each word, a vector of unit length, and how much the word says, from 0 to 1."""
         vectors = self.require_reviewer("check").word_vectors(words)
         lengths = np.linalg.norm(vectors, axis=1) + 1e-9
         return vectors / lengths[:, None], word_salience(self.aligner.encoder, words)
 
-    def entailment(self, texts: Sequence[Texts]) -> Iterator[tuple[float, float | None]]:
-        """The probability that each b follows from its a, and with a judge that it contradicts it."""
+    def entailment(self, texts: Sequence[Texts]) -> Iterator[Heard]:
         runtime.refuse_fork()
         judge = self.require_reviewer("check").judge
         if judge:
@@ -102,7 +106,7 @@ class Engine:
             return
         for found in self.compare(texts):
             assert isinstance(found, Compared) and found.opinion
-            yield found.opinion.follows[1], None
+            yield Heard(found.opinion.follows[1])
 
     def compare(
         self, texts: Sequence[Texts], decoding: Decoding | None = None, review: bool = True

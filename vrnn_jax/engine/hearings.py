@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vrnn_jax.arrays.reviews import Judged
+from vrnn_jax.decode.opinions import Heard
 from vrnn_jax.engine.judge import KEPT_LAYERS, Hearing, Judge
 from vrnn_jax.text.readings import Reading
 
@@ -56,9 +57,7 @@ def judge_pairs(
         yield _side(a, forward, backward), _side(b, backward, forward)
 
 
-def hear_one_way(
-    judge: Judge, pairs: Sequence[tuple[Reading, Reading]]
-) -> Iterator[tuple[float, float]]:
+def hear_one_way(judge: Judge, pairs: Sequence[tuple[Reading, Reading]]) -> Iterator[Heard]:
     """The judge's own probabilities that b follows from a, and that it contradicts a."""
     sequences = []
     for a, b in pairs:
@@ -66,6 +65,6 @@ def hear_one_way(
         sequences.append(
             judge.sequence(_spell(judge, a, 2 * _MOST_PIECES - len(hypothesis)).ids, hypothesis)
         )
-    for logits, _ in judge.hear(sequences):
+    for logits, states in judge.hear(sequences):
         entailed, _, contradicted = (np.exp(logits) / np.exp(logits).sum()).tolist()
-        yield entailed, contradicted
+        yield Heard(entailed, contradicted, states[0, -1].astype(np.float32))

@@ -18,7 +18,7 @@ from vrnn_jax.store.judge_weights import deberta_layer, deberta_weights
 from vrnn_jax.text.pretrained import Checkpoint, Pretrained, folder_for
 
 KEPT_LAYERS = 4  # Evenly spaced, and ending with the last.
-_LENGTHS = (32, 64, 128, 256, 512)
+LENGTHS = (32, 64, 128, 256, 512)
 _SLOTS = 192  # Fewer make one pair quicker, and more make many quicker.
 
 
@@ -28,7 +28,7 @@ class Hearing(NamedTuple):
 
 
 def _room(length: int) -> tuple[int, int]:
-    slots = max(_SLOTS, min(3 * length, _LENGTHS[-1]))
+    slots = max(_SLOTS, min(3 * length, LENGTHS[-1]))
     return 2 * slots // length, slots
 
 
@@ -115,7 +115,7 @@ class Judge:
             each = np.split(np.stack(states, 1).astype(np.float16), ends)[:-1]
             return map(Hearing, logits[:, self._order], each)
 
-        batches = fill_batches(list(map(len, sequences)), _LENGTHS, _room)
+        batches = fill_batches(list(map(len, sequences)), LENGTHS, _room)
         return dispatch.run_batches(batches, build, run, split, self._mesh)
 
 

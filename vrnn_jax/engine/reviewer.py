@@ -11,7 +11,7 @@ from vrnn_jax.arrays.batching import group_by_shape
 from vrnn_jax.arrays.grids import GridBatcher, Shape
 from vrnn_jax.arrays.reviews import Exhibit, ReviewBatch, review_batch, review_shape
 from vrnn_jax.decode.grid import Grid
-from vrnn_jax.decode.opinions import Checking, Judging, Opinion, scaled
+from vrnn_jax.decode.opinions import Checking, Judging, Marking, Opinion, scaled
 from vrnn_jax.engine.hearings import judge_pairs
 from vrnn_jax.engine.judge import Judge, open_judge
 from vrnn_jax.models.matcher import probabilities
@@ -55,9 +55,15 @@ class Reviewer:
         judge: Judge | None,
         judging: Judging,
         checking: Checking | None = None,
+        marking: Marking | None = None,
     ):
         self.spec, self.weights, self.judge, self.judging = spec, weights, judge, judging
-        self.checking, self._mesh = checking, runtime.mesh()
+        self.checking, self.marking, self._encoder, self._mesh = (
+            checking,
+            marking,
+            encoder,
+            runtime.mesh(),
+        )
         self.word_vectors = PcaVectors(encoder, {"mean": weights["mean_vector"]}).table
         self.batcher = GridBatcher(encoder, self.word_vectors, False, False)
 
@@ -67,7 +73,12 @@ class Reviewer:
         judge = settings["judge"] and open_judge(Pretrained.from_json(settings["judge"]), judge_dir)
         spec, judging = ReviewSpec(**settings["architecture"]), Judging(**settings["judging"])
         checking = Checking(**settings["checking"]) if settings.get("checking") else None
-        return cls(spec, saved.arrays["reviewer"], encoder, judge, judging, checking)
+        marking = Marking(**settings["marking"]) if settings.get("marking") else None
+        return cls(spec, saved.arrays["reviewer"], encoder, judge, judging, checking, marking)
+
+    def with_weights(self, weights: Params) -> "Reviewer":
+        settings = self.judging, self.checking, self.marking
+        return Reviewer(self.spec, weights, self._encoder, self.judge, *settings)
 
     def added_to(self, saved: Saved) -> Saved:
         settings = {
@@ -75,6 +86,7 @@ class Reviewer:
             "judge": self.judge and self.judge.files.source.to_json(),
             "judging": self.judging._asdict(),
             "checking": self.checking and self.checking._asdict(),
+            "marking": self.marking and self.marking._asdict(),
         }
         return saved._replace(
             settings=saved.settings | {"reviewer": settings},

@@ -5,11 +5,11 @@ from typing import Any
 
 from vrnn_jax.corpus.edits.variants import Variant, read_variants
 from vrnn_jax.corpus.outside import WORD_LINK_SETS, read_outside
-from vrnn_jax.experiment.score_documents import counted
 from vrnn_jax.explanation import Explanation
 from vrnn_jax.jobs.model import Model
 from vrnn_jax.metrics.calibration import expected_calibration_error
 from vrnn_jax.metrics.labels import auc, balanced_accuracy, set_f1
+from vrnn_jax.system.progress import counted
 
 _LONGEST_NAMING = 4  # Words that a difference may hold, or half of the text if that is more.
 

@@ -1,7 +1,6 @@
 """Fits how `check` weighs a claim's signs. Most sets label only whole texts, and a text is
 supported when all its claims are."""
 
-import logging
 from collections.abc import Sequence
 from itertools import islice
 from typing import Any, NamedTuple
@@ -14,18 +13,18 @@ from vrnn_jax.corpus.edits.variants import read_variants
 from vrnn_jax.corpus.outside import CHECK_SETS, read_outside
 from vrnn_jax.decode.opinions import Checking
 from vrnn_jax.engine.core import Engine
+from vrnn_jax.errors import InputError
 from vrnn_jax.jobs.check import open_dossier
 from vrnn_jax.jobs.support import SIGNS, inquire
 from vrnn_jax.metrics.labels import auc, balanced_accuracy
+from vrnn_jax.readers.labels import Judgement
 from vrnn_jax.readers.rows import Row
 from vrnn_jax.system.progress import Progress
 
-_PULL = 1.0
+_PULL, _PULL_TO_PRIOR = 1.0, 2.0
 _ROWS_AT_ONCE = 16
 _LEAST_RECALL = 0.85  # Of faulty texts, when unsure claims count too.
 _LOGITS = np.arange(-3, 5, 0.1).tolist()
-
-log = logging.getLogger(__name__)
 
 
 class Trial(NamedTuple):
@@ -81,7 +80,7 @@ def _groups(trial: Trial) -> list[tuple[np.ndarray, bool]]:
     return [(x[None], not wrong) for x, wrong in zip(trial.signs, trial.faulty, strict=True)]
 
 
-def fit_weights(sets: dict[str, list[Trial]]) -> np.ndarray:
+def fit_weights(sets: dict[str, list[Trial]], prior: np.ndarray | None = None) -> np.ndarray:
     """Each set has a bias of its own while fitting, or the signs would learn to tell the sets
     apart by their rates of faults."""
     groups = [
@@ -92,20 +91,22 @@ def fit_weights(sets: dict[str, list[Trial]]) -> np.ndarray:
     signs = np.c_[
         np.eye(len(sets))[of_set[owner]], np.concatenate([x for _, x, _ in groups])[:, 1:]
     ]
-    pull = _PULL * (np.arange(signs.shape[1]) >= len(sets))
+    is_bias = np.arange(signs.shape[1]) < len(sets)
+    pull = _PULL * ~is_bias if prior is None else _PULL_TO_PRIOR
+    centre = np.zeros(len(is_bias)) if prior is None else prior
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         logits = signs @ weights
         log_all = np.minimum(np.bincount(owner, log_expit(logits)), -1e-9)
         value = -np.where(truth, log_all, np.log(-np.expm1(log_all))).sum()
         slope = np.where(truth, -1, 1 / np.expm1(-log_all))[owner] * expit(-logits)
-        return value + pull @ weights**2, signs.T @ slope + 2 * pull * weights
+        drift = weights - centre
+        return value + (pull * drift) @ drift, signs.T @ slope + 2 * pull * drift
 
     # A sign may only count the way that it points, so that no quirk of a set can excuse a fault.
     ways = {"bias": (None, None), "entailed": (0, None), "edited": (0, None)}
     bounds = [ways.get(name, (None, 0)) for name in (*["bias"] * len(sets), *SIGNS[1:])]
-    fitted = minimize(loss, 1.0 * (pull == 0), jac=True, bounds=bounds).x
-    log.info("biases: %s", dict(zip(sets, fitted.round(2).tolist(), strict=False)))
+    fitted = minimize(loss, 1.0 * is_bias, jac=True, bounds=bounds).x
     return np.r_[fitted[: len(sets)].mean(), fitted[len(sets) :]]
 
 
@@ -137,3 +138,22 @@ def fit_checker(engine: Engine, data_dir: str | None, most: int) -> tuple[Checki
         "balanced_accuracy": {"default": accuracy(middle), "strict": accuracy(strict)},
         "recall": {"default": recall(middle), "strict": recall(strict)},
     }
+
+
+def tune_checker(engine: Engine, judgements: Sequence[Judgement]) -> Checking:
+    """The weights are held near the engine's own. A score above the middle counts as supported."""
+    checking = engine.require_checking()
+    rows = [
+        {
+            "a": x.row.a,
+            "b": x.row.b,
+            "label": "supported" * ((x.value or 0) > 0.5),
+            "spans": x.spans or (),
+        }
+        for x in judgements
+    ]
+    found = trials(engine, "tuning", rows)
+    if not any(len(x.signs) for x in found):
+        raise InputError("every text is copied word for word, so there is nothing to learn")
+    weights = fit_weights({"own": found}, np.array([checking.weights[name] for name in SIGNS]))
+    return checking._replace(weights=dict(zip(SIGNS, weights.round(4).tolist(), strict=True)))

@@ -49,13 +49,15 @@ def untrained(encoder: EncoderFiles, judge: Judge | None) -> Reviewer:
     return Reviewer(spec, weights, encoder, judge, Judging())
 
 
-def _shape(lesson: Lesson) -> Any:
-    return review_shape(lesson.a, lesson.b, _SHAPES[-1:] if lesson.grid else _SHAPES)
+def _shape(lesson: Lesson, ladder: Sequence[Shape]) -> Any:
+    return review_shape(lesson.a, lesson.b, ladder[-1:] if lesson.grid else ladder)
 
 
-def heard(reviewer: Reviewer, lessons: Sequence[Lesson]) -> list[Lesson]:
+def heard(
+    reviewer: Reviewer, lessons: Sequence[Lesson], ladder: Sequence[Shape] = _SHAPES
+) -> list[Lesson]:
     """Those that are short enough to train on, with the judge's states."""
-    lessons, found = [lesson for lesson in lessons if _shape(lesson)], []
+    lessons, found = [lesson for lesson in lessons if _shape(lesson, ladder)], []
     pairs = reviewer.with_hearings([(x.a, x.b) for x in lessons])
     with Progress("asking the judge", len(lessons), "pairs") as progress:
         for lesson, (a, b) in zip(lessons, pairs, strict=True):
@@ -64,9 +66,9 @@ def heard(reviewer: Reviewer, lessons: Sequence[Lesson]) -> list[Lesson]:
     return found
 
 
-def teach(teacher: Reviewer, lessons: Sequence[Lesson]) -> None:
+def teach(teacher: Reviewer, lessons: Sequence[Lesson], ladder: Sequence[Shape] = _SHAPES) -> None:
     """Fills in, from the teacher's answers, whatever the lessons leave unlabelled."""
-    lessons = [lesson for lesson in lessons if _shape(lesson)]
+    lessons = [lesson for lesson in lessons if _shape(lesson, ladder)]
     answers = teacher.review([(x.a, x.b) for x in lessons])
     with Progress("asking the teacher", len(lessons), "pairs") as progress:
         for (_, _, _, labels, _), (opinion, _) in zip(lessons, answers, strict=True):
@@ -94,12 +96,12 @@ def fit_reviewer(
     start: Reviewer,
     lessons: Sequence[Lesson],
     plan: adam.Plan,
-    report: Callable[[Params], str] | None = None,
+    ladder: Sequence[Shape] = _SHAPES,
 ) -> Params:
-    """The weights, in half precision. `lessons` come from `heard`."""
-    model, scales = review_model(start.spec), _scales(lessons)
+    """The weights, in half precision. `lessons` come from `heard`. A trained `start` is trained on."""
+    model, scales = review_model(start.spec), start.weights.get("scales") or _scales(lessons)
     lessons = [x for x in lessons for _ in range(_CHUNK_REPEATS if x.grid else 1)]
-    shapes = list(map(_shape, lessons))
+    shapes = [_shape(lesson, ladder) for lesson in lessons]
 
     def rows(shape: Shape) -> int:
         return _WORDS_PER_BATCH // shape.words
@@ -124,12 +126,13 @@ def fit_reviewer(
         batches = group_by_shape(shapes, rows, rng)
         return [partial(make_batch, [lessons[i] for i in own], shape) for shape, own in batches]
 
-    def whole(params: Params) -> Params:
-        return start.weights | {"params": params} | ({"scales": scales} if scales else {})
-
-    taught = [(x.a.reading.words, x.b.reading.words, x.labels.follows.tolist()) for x in lessons]
-    name = f"{fingerprint(start.spec, taught, plan)}-{code_fingerprint()}.npz"
-    plan = plan._replace(checkpoint=cache_dir("checkpoints") / name)
-    params = jax.jit(model.init)(jax.random.key(plan.seed))
-    params = adam.fit(loss, params, scales, epoch, plan, report and (lambda p: report(whole(p))))
-    return jax.tree.map(lambda leaf: np.asarray(leaf, np.float16), whole(params))
+    if not (params := start.weights.get("params")):
+        taught = [
+            (x.a.reading.words, x.b.reading.words, x.labels.follows.tolist()) for x in lessons
+        ]
+        name = f"{fingerprint(start.spec, taught, plan)}-{code_fingerprint()}.npz"
+        plan = plan._replace(checkpoint=cache_dir("checkpoints") / name)
+        params = jax.jit(model.init)(jax.random.key(plan.seed))
+    fitted = {"params": adam.fit(loss, params, scales, epoch, plan)}
+    whole = start.weights | fitted | ({"scales": scales} if scales else {})
+    return jax.tree.map(lambda leaf: np.asarray(leaf, np.float16), whole)

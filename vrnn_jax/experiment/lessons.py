@@ -28,7 +28,7 @@ _TEST_SETS = (*WORD_LINK_SETS, "paws", "breaking_nli", "negation_nli")
 _MIXES = 2
 
 
-def _blank(source: str, a: Prepared, b: Prepared) -> Lesson:
+def blank_lesson(source: str, a: Prepared, b: Prepared) -> Lesson:
     first, second = (
         Exhibit(reading, text.chunks or ((0, len(reading.words)),))
         for reading, text in zip(readings(a, b), (a, b), strict=True)
@@ -47,9 +47,9 @@ def _blame(lesson: Lesson, side: int, blamed: Sequence[float], weight: Any = 1.0
     lesson.labels.blame[1, side, : len(blamed)] = weight
 
 
-def _from_variant(variant: Variant) -> Lesson:
+def from_variant(variant: Variant) -> Lesson:
     texts = _prepared(variant.a, variant.b)
-    lesson = _blank("edits", *texts)
+    lesson = blank_lesson("edits", *texts)
     lesson.labels.same[:] = variant.same, 1
     for side, spans in enumerate((variant.blamed_a, variant.blamed_b)):
         offsets = texts[side].tokenized.offsets
@@ -59,16 +59,20 @@ def _from_variant(variant: Variant) -> Lesson:
     return lesson
 
 
+def set_links(lesson: Lesson, links: dict[str, list[list[int]]]) -> None:
+    lesson.labels.links[0], lesson.labels.links[1] = 0, 1
+    for i, j in links["possible"]:
+        lesson.labels.links[1, i, j] = 0.5
+    for i, j in links["sure"]:
+        lesson.labels.links[:, i, j] = 1
+
+
 def _from_row(name: str, row: dict[str, Any]) -> Lesson:
     if name in WORD_LINK_SETS:
-        lesson = _blank(name, *_prepared(row["a"].split(), row["b"].split()))
-        lesson.labels.links[1] = 1
-        for i, j in row["links"]["possible"]:
-            lesson.labels.links[1, i, j] = 0.5
-        for i, j in row["links"]["sure"]:
-            lesson.labels.links[:, i, j] = 1
+        lesson = blank_lesson(name, *_prepared(row["a"].split(), row["b"].split()))
+        set_links(lesson, row["links"])
         return lesson
-    lesson = _blank(name, *_prepared(row["a"], row["b"]))
+    lesson = blank_lesson(name, *_prepared(row["a"], row["b"]))
     if name == "paws":
         lesson.labels.same[:] = row["label"] == "paraphrase", 0.7
     else:
@@ -82,7 +86,7 @@ def _from_row(name: str, row: dict[str, Any]) -> Lesson:
 def _from_links(pair: Pair) -> Lesson:
     """A word is to blame if its chunk has no equivalent, and the chunk's partner lacks it."""
     chunked = ([side.tokens[i:j] for i, j in side.chunks] for side in (pair.a, pair.b))
-    lesson = _blank("ists", *_prepared(*chunked))
+    lesson = blank_lesson("ists", *_prepared(*chunked))
     sides = (lesson.a.reading.words, lesson.b.reading.words)
     blamed = [np.zeros(len(words)) for words in sides]
     for link in pair.links:
@@ -120,7 +124,7 @@ def gather_lessons(data_dir: str | None, times: int = 1) -> tuple[list[Lesson], 
 
     def lessons(part: int) -> Iterator[Lesson]:
         name = ("train", "dev")[part]
-        yield from map(_from_variant, read_variants(name) + mixed_variants(name, _MIXES * times))
+        yield from map(from_variant, read_variants(name) + mixed_variants(name, _MIXES * times))
         yield from (_from_links(pair) for split in splits for pair in split[part] if pair.links)
         for source, rows in outside.items():
             kept = (row for row in rows[part] if _key([row["a"]], [row["b"]]) not in barred)

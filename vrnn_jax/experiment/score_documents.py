@@ -1,45 +1,24 @@
 """Scores `check` and `diff` on public sets, and `diff` on edits planted in a long document."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from random import Random
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from vrnn_jax.corpus.edits.variants import Variant, read_variants
 from vrnn_jax.corpus.outside import CHECK_SETS, read_outside
+from vrnn_jax.experiment.score_table import characters, word_overlap
 from vrnn_jax.jobs.model import Model
 from vrnn_jax.metrics.labels import auc, balanced_accuracy, set_f1
 from vrnn_jax.results.claims import Check
-from vrnn_jax.system.progress import Progress
-from vrnn_jax.text.search import stems_of
+from vrnn_jax.system.progress import counted
 
 _SETTINGS = {
     "default": ("contradicted", "unsupported"),
     "strict": ("contradicted", "unsupported", "unsure"),
 }
 _PLANTED_EVERY = 4  # Paragraphs.
-
-R = TypeVar("R")
-
-
-def counted(name: str, results: Iterable[R], total: int) -> list[R]:
-    found = []
-    with Progress(name, total, "pairs") as progress:
-        for result in results:
-            found.append(result)
-            progress.update()
-    return found
-
-
-def _overlap(a: str, b: str) -> float:
-    """The share of b's words that a has."""
-    known = set(stems_of(a))
-    return float(np.mean([word in known for word in stems_of(b)] or [False]))
-
-
-def _characters(spans: Iterable[Sequence[int]]) -> set[int]:
-    return {at for start, stop in spans for at in range(start, stop)}
 
 
 def _check_figures(rows: list[dict[str, Any]], results: list[Check]) -> dict[str, float | None]:
@@ -50,7 +29,7 @@ def _check_figures(rows: list[dict[str, Any]], results: list[Check]) -> dict[str
     ]
     figures = {
         "AUC of support": auc(truth, [x.support or 0 for x in results]),
-        "AUC of word overlap": auc(truth, [_overlap(row["a"], row["b"]) for row in rows]),
+        "AUC of word overlap": auc(truth, [word_overlap(row["a"], row["b"]) for row in rows]),
         "AUC of entailment alone": auc(truth, judged),
     }
     for setting, verdicts in _SETTINGS.items():
@@ -61,9 +40,9 @@ def _check_figures(rows: list[dict[str, Any]], results: list[Check]) -> dict[str
             f"{setting}: recall": float(flagged[faulty].mean()) if faulty.any() else None,
         }
     if "spans" in rows[0]:
-        blamed = (_characters(p.b.span for x in r.claims for p in x.problems) for r in results)
+        blamed = (characters(p.b.span for x in r.claims for p in x.problems) for r in results)
         figures["span F1"] = set_f1(
-            zip((_characters(row["spans"]) for row in rows), blamed, strict=True)
+            zip((characters(row["spans"]) for row in rows), blamed, strict=True)
         )
     return figures
 
@@ -121,7 +100,7 @@ def score_diff(model: Model, split: str, data_dir: str | None, most: int | None)
         truth = [row["label"] == "meaning-changed" for row in rows]
         scores = {
             "meaning_changed": [x.meaning_changed or 0 for x in results],
-            "word overlap": [-_overlap(row["a"], row["b"]) for row in rows],
+            "word overlap": [-word_overlap(row["a"], row["b"]) for row in rows],
         }
         for name, own in scores.items():
             figures[f"diff, iterater_sent, AUC of {name}"] = {

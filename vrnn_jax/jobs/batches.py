@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from vrnn_jax.errors import InputError
-from vrnn_jax.explanation import Meta, RowError
+from vrnn_jax.explanation import Meta
 from vrnn_jax.readers.rows import Row
 from vrnn_jax.results.common import Result
 from vrnn_jax.system.progress import Progress
@@ -40,7 +40,7 @@ def answered_in_batches(
                     raise InputError(row.problem)
                 planned, own = plan(row)
             except InputError as error:
-                block.append((replace(result, error=RowError(row.line, str(error))), None, 0))
+                block.append((replace(result, error=row.failure(error)), None, 0))
                 continue
             block.append((result, planned, len(own)))
             questions += own

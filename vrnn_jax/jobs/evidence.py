@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -36,6 +36,21 @@ def _pairs(terms: Sequence[str]) -> set[tuple[str, str]]:
     return set(pairwise(terms))
 
 
+def matches(lexicon: Lexicon, words: Sequence[str], others: Sequence[str]) -> np.ndarray:
+    """How well each of `words` is matched among `others`, from 0 to 1."""
+    return _matches(
+        list(map(stem, words)), lexicon(words)[0], list(map(stem, others)), lexicon(others)[0]
+    )
+
+
+def _matches(
+    stems: list[str], vectors: np.ndarray, their_stems: list[str], theirs: np.ndarray
+) -> np.ndarray:
+    cosines, present = (vectors @ theirs.T).max(1), set(their_stems)
+    alike = 0.9 * np.clip((cosines - _UNRELATED) / (_SYNONYMS - _UNRELATED), 0, 1)
+    return np.maximum(alike, [x in present for x in stems])
+
+
 class Sources:
     """The statements of all the sources, numbered in one series."""
 
@@ -49,6 +64,8 @@ class Sources:
         self.words = [words for _, _, words in kept]
         self.stems = [list(map(stem, words)) for words in self.words]
         self.index = SentenceIndex(self.stems)
+        words = self.words
+        self._vectors = lru_cache(2 * _CANDIDATES)(lambda i: lexicon(words[i])[0])
 
     @cached_property
     def word_pairs(self) -> set[tuple[str, str]]:
@@ -99,10 +116,7 @@ class Sources:
         )
 
     def _matches(self, sentence: int, stems: list[str], vectors: np.ndarray) -> np.ndarray:
-        cosines = (vectors @ self._lexicon(self.words[sentence])[0].T).max(1)
-        alike = 0.9 * np.clip((cosines - _UNRELATED) / (_SYNONYMS - _UNRELATED), 0, 1)
-        present = set(self.stems[sentence])
-        return np.maximum(alike, [x in present for x in stems])
+        return _matches(stems, vectors, self.stems[sentence], self._vectors(sentence))
 
     def _cover(
         self, candidates: list[int], matches: np.ndarray, weights: np.ndarray, bonus: np.ndarray

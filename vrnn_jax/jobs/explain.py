@@ -17,7 +17,6 @@ from vrnn_jax.explanation import (
     Explanation,
     Link,
     Meta,
-    RowError,
     Sides,
     Text,
     WordLink,
@@ -99,9 +98,10 @@ def _explain_block(
     for row, texts in block:
         blank = Explanation(model=engine.name, id=row.id, meta=Meta(row.meta))
         found = texts if isinstance(texts, InputError) else next(results)
-        if isinstance(texts, InputError) or isinstance(found, InputError):
-            yield Analysed(replace(blank, error=RowError(row.line, str(found))))
+        if isinstance(found, InputError):
+            yield Analysed(replace(blank, error=row.failure(found)))
         else:
+            assert not isinstance(texts, InputError)
             described = _describe(texts, found, decoding, engine.judging)
             yield Analysed(replace(blank, **described), found.a, found.b)
 

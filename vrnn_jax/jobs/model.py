@@ -14,10 +14,12 @@ from vrnn_jax.jobs.blocks import in_blocks, readable
 from vrnn_jax.jobs.check import check_rows
 from vrnn_jax.jobs.diff import diff_rows
 from vrnn_jax.jobs.explain import analyse, analyse_corpus
+from vrnn_jax.jobs.mark import mark_rows
 from vrnn_jax.readers.documents import DocumentInput
 from vrnn_jax.readers.rows import Row, rows_from_python
 from vrnn_jax.results.changes import Diff
 from vrnn_jax.results.claims import Check
+from vrnn_jax.results.marks import Mark
 from vrnn_jax.store import saved
 from vrnn_jax.system.files import PathLike
 from vrnn_jax.text.inputs import TextInput, prepare
@@ -25,7 +27,7 @@ from vrnn_jax.text.inputs import TextInput, prepare
 if TYPE_CHECKING:
     from vrnn_jax.engine.core import Engine
 
-R = TypeVar("R", Explanation, Check, Diff)
+R = TypeVar("R", Explanation, Check, Diff, Mark)
 
 _loading = threading.Lock()
 
@@ -94,6 +96,24 @@ class Model:
     ) -> Iterator[Diff]:  # fmt: skip
         """Streams a result for each (old, new), as `explain_many` does."""
         return diff_rows(self._engine, rows_from_python(pairs, columns, reference))
+
+    def mark(
+        self, reference: DocumentInput | Sequence[DocumentInput], answer: DocumentInput | None,
+        *, question: str | None = None,
+    ) -> Mark:  # fmt: skip
+        """How much of the reference, or of the nearest of several, the answer gives."""
+        return _alone(mark_rows(self._engine, [Row("1", 1, reference, answer)], question))
+
+    def mark_many(
+        self, pairs: Iterable[Any], *, columns: Sequence[str | int] | None = None,
+        reference: DocumentInput | Sequence[DocumentInput] | None = None,
+        question: str | None = None,
+    ) -> Iterator[Mark]:  # fmt: skip
+        """Streams a result for each (reference, answer), as `explain_many` does.
+
+        A mapping or a DataFrame may also have `question`, `reference2`, `reference3` and so on.
+        """
+        return mark_rows(self._engine, rows_from_python(pairs, columns, reference), question)
 
     def predict_wa(self, path: PathLike) -> str:
         """The `.wa` text of this model's answers to a gold `.wa` file. It works with either head.

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from rapidfuzz.distance import LCSseq
 
+from vrnn_jax.decode.opinions import Heard, log_odds
 from vrnn_jax.explanation import Explanation
 from vrnn_jax.jobs.evidence import Found, Sources
 from vrnn_jax.jobs.explain import explain_prepared
@@ -75,7 +76,7 @@ def inquire(engine: "Engine", questions: Sequence[Question]) -> list[Inquiry]:
     inquiries = [Inquiry(own._replace(sentences=own.sentences[:1]), None) for own in found]
     for n in asked:
         signs = _signs(questions[n], found[n], premises[n], heard[n], compared.get(n))
-        inquiries[n] = Inquiry(found[n], signs, *heard[n], compared.get(n))
+        inquiries[n] = Inquiry(found[n], signs, *heard[n][:2], compared.get(n))
     return inquiries
 
 
@@ -113,10 +114,6 @@ def _copied_from(sentence: Prepared, claim: Prepared, found: Found) -> Prepared 
     )
 
 
-def _logit(chance: float) -> float:
-    return math.log((chance + 1e-3) / (1 - chance + 1e-3))
-
-
 def _has_new_figure(premise: Prepared, claim: Prepared, found: Found) -> bool:
     """One that the evidence does not give as a value, and that the sources never spell."""
     given, claimed = (
@@ -134,10 +131,10 @@ def _signs(
     question: Question,
     found: Found,
     premise: Prepared,
-    heard: tuple[float, float | None],
+    heard: Heard,
     comparison: Explanation | None,
 ) -> dict[str, float]:
-    sources, (entailed, contradicted), weights = question.sources, heard, found.weights
+    sources, (entailed, contradicted, _), weights = question.sources, heard, found.weights
     pairs = list(pairwise(map(stem, found.words)))
     new_pairs = sum(pair not in sources.word_pairs for pair in pairs) / max(len(pairs), 1)
     follows = comparison.entailment.a_to_b if comparison and comparison.entailment else 1.0
@@ -146,10 +143,10 @@ def _signs(
     ]
     values = (
         1.0,
-        _logit(entailed) / 3,
+        log_odds(entailed) / 3,
         1 - entailed,
         contradicted or 0.0,
-        min(_logit(follows), 0) / 3,
+        min(log_odds(follows), 0) / 3,
         4 * outside[0],
         math.log1p(float((weights / weights.max()) @ (1 - found.in_sources))),
         float(_has_new_figure(premise, question.claim, found)),

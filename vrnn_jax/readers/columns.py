@@ -51,6 +51,8 @@ _EVERYDAY = re.compile("left|right|old|new|before|after|first|second|source|targ
 _HEADER_WORD = re.compile(
     r"\b(?:answers?|text|sentence|version|response|summary|draft|reference)\b", re.IGNORECASE
 )
+LABEL_NAMES = ("label", "goldlabel", "verdict")
+SCORE_NAMES = ("score", "goldscore", "grade", "mark", "marks")
 _NUMBER = re.compile(r"[-+\d.,:/%\s$\u00a3\u20ac]*|true|false", re.IGNORECASE)
 
 
@@ -152,6 +154,8 @@ def _by_content(names: Sequence[object], lengths: list[list[int]], count: int) -
     candidates = [i for i in range(len(names)) if i != id_column(names)]
     if len(candidates) > count:
         candidates = [i for i in candidates if lengths[i]]
+    if len(candidates) > count:
+        candidates = [i for i in candidates if key(names[i]) not in LABEL_NAMES + SCORE_NAMES]
     # A note in the margin has no header, or nothing under it.
     filled = max(map(len, lengths), default=0)
     proper = [i for i in candidates if 2 * len(lengths[i]) > filled or not _is_unnamed(names[i])]

@@ -6,7 +6,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, islice
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
 from vrnn_jax.errors import InputError
@@ -63,11 +63,15 @@ def as_document(value: Any, side: str) -> Document:
         raise InputError(f"text {side} {error}") from None
 
 
+def as_list(value: Any) -> list[Any]:
+    """Of a side that may be one text or several."""
+    several = isinstance(value, list | tuple) and not isinstance(value, Document)
+    return list(value) if several else [value]
+
+
 def as_sources(value: Any) -> list[Document]:
     """One source or a list of them, which together are one side."""
-    documents = [
-        as_document(x, "a") for x in (value if isinstance(value, list | tuple) else [value])
-    ]
+    documents = [as_document(x, "a") for x in as_list(value)]
     try:
         list(_counted(Block(document.text) for document in documents))
     except InputError as error:
@@ -78,13 +82,18 @@ def as_sources(value: Any) -> list[Document]:
 def read_document(path: Path) -> Document:
     with open_binary(path) as stream:
         data = stream.read(MOST_DOCUMENT_BYTES + 1)
+    return document_from_bytes(data, path)
+
+
+def document_from_bytes(data: bytes, path: PurePath) -> Document:
+    """The path is only its name."""
     try:
         return _open(data, path)
     except InputError as error:
         raise InputError(f"{path} {error}") from None
 
 
-def _open(data: bytes, path: Path) -> Document:
+def _open(data: bytes, path: PurePath) -> Document:
     name, suffix = str(path), path.suffix.lower()
     if len(data) > MOST_DOCUMENT_BYTES:
         raise InputError(f"is over the limit of {MOST_DOCUMENT_BYTES // 10**6} MB")

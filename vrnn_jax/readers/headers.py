@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 class Options(NamedTuple):
     columns: Sequence[str] | None = None
     header: str = "auto"
-    reference: str | None = None
+    reference: str | Sequence[str] | None = None
     sheet: str | None = None
 
     @property

@@ -5,10 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from vrnn_jax.errors import InputError
+from vrnn_jax.explanation import RowError
 from vrnn_jax.readers.columns import id_column, text_columns
 from vrnn_jax.text.inputs import is_missing
 
 _MOST_LAYOUTS = 64
+_LONGEST_QUOTE = 300
 
 log = logging.getLogger(__name__)
 
@@ -21,6 +23,14 @@ class Row(NamedTuple):
     meta: Mapping[str, Any] = {}
     cells: Sequence[Any] = ()  # The whole row, for outputs that repeat it.
     problem: str | None = None
+    question: Any = None  # For marking, in place of a column's.
+
+    def failure(self, error: Exception) -> RowError:
+        """With what the row held, so that a reader can see what was wrong with it."""
+        given = self.cells if self.problem and self.cells else (self.a, self.b)
+        texts = ("" if is_missing(x) else str(x) for x in given)
+        shown = (x if len(x) <= _LONGEST_QUOTE else f"{x[:_LONGEST_QUOTE]}..." for x in texts)
+        return RowError(self.line, str(error), tuple(shown))
 
 
 class Layout(NamedTuple):

@@ -39,13 +39,16 @@ class Table(NamedTuple):
 def open_table(path: str, options: Options, closing: ExitStack) -> Table:
     name = "standard input" if path == "-" else path
     stream: Any = sys.stdin.buffer if path == "-" else closing.enter_context(open_binary(path))
+    return read_table(stream, name, options)
 
+
+def read_table(stream: Any, name: str, options: Options) -> Table:
     def named(rows: Iterable[Row]) -> Iterator[Row]:
         with _naming(name):
             yield from rows
 
     with _naming(name):
-        table = _read(stream, Path(path).suffix.lower(), options)
+        table = _read(stream, Path(name).suffix.lower(), options)
     return table._replace(rows=named(table.rows))
 
 

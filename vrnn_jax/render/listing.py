@@ -1,4 +1,4 @@
-"""A check or a diff for the terminal: what matters first, and the rest in short."""
+"""A check, a diff or a mark for the terminal: what matters first, and the rest in short."""
 
 import textwrap
 from collections import Counter
@@ -15,10 +15,12 @@ from vrnn_jax.render.plain import flat, painted
 from vrnn_jax.render.redline import inline
 from vrnn_jax.results.changes import OF_MEANING, Change, Diff
 from vrnn_jax.results.claims import Check
+from vrnn_jax.results.marks import Mark
 
 _COLOURS = {
     "supported": "32", "contradicted": "31", "unsupported": "35", "unsure": "33",
     "changed": "33", "added": "32", "removed": "31",
+    "correct": "32", "partial": "33", "contradictory": "31", "incorrect": "35", "given": "32", "missed": "35",
 }  # fmt: skip
 _OLD, _NEW = "31", "32"
 _CONTEXT = 3  # Words around each edit of a change that keeps the meaning.
@@ -95,3 +97,17 @@ def format_diff(result: Diff, colour: bool, width: int) -> str:
     if counts[False]:
         lines.append("")
     return "\n".join([*lines, painted(_wrapped("", diff_headline(result), width), "1", colour)])
+
+
+def format_mark(result: Mark, colour: bool, width: int) -> str:
+    lines = [_wrapped("", result.b.text, width) or "(blank)"]
+    for point in result.points:
+        said = f' <- "{point.b.text}"' if point.b else ""
+        line = _wrapped(f"  {point.verdict:<14}", point.text + said, width)
+        lines.append(painted(line, _COLOURS[point.verdict], colour))
+    review = " Read this one yourself." * result.needs_review
+    headline = (
+        f"{str(result.verdict).capitalize()}, mark {result.mark:.2f}. {result.feedback}{review}"
+    )
+    code = f"1;{_COLOURS[str(result.verdict)]}"
+    return "\n".join([*lines, painted(_wrapped("", headline, width), code, colour)])

@@ -10,6 +10,7 @@ TYPE_NAMES = {
     "EQUI": "same meaning", "OPPO": "opposite", "SPE1": "A more specific",
     "SPE2": "B more specific", "SIMI": "similar", "REL": "related",
 }  # fmt: skip
+TAG_NAMES = {"FACT": "stated as more or less certain", "POL": "with another attitude"}
 VERDICT_NAMES = {"same": "Same meaning", "different": "Different meaning", "unsure": "Unsure"}
 KIND_NAMES = {
     "opposite": "opposite", "changed": "changed", "more_general": "more general",

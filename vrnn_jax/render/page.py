@@ -8,14 +8,22 @@ from typing import Any, NamedTuple
 from jinja2 import Environment, PackageLoader
 
 from vrnn_jax.errors import InputError
-from vrnn_jax.explanation import Explanation, Link
+from vrnn_jax.explanation import DOUBTFUL, Explanation, Link
+from vrnn_jax.jobs.classes import tally_class
 from vrnn_jax.jobs.differences import wordy
 from vrnn_jax.render import highlights, names, redline
 from vrnn_jax.render.plain import printable
 from vrnn_jax.results.changes import OF_MEANING, Change, Diff
 from vrnn_jax.results.claims import Check, Claim
+from vrnn_jax.results.marks import Mark
 
-_TEMPLATES = {Explanation: "explain.html", Check: "check.html", Diff: "diff.html"}
+# The template, and the figure that results are sorted by.
+_VIEWS = {
+    Explanation: ("explain.html", "similarity"),
+    Check: ("check.html", "support"),
+    Diff: ("diff.html", "meaning_changed"),
+    Mark: ("mark.html", "mark"),
+}
 
 
 class _Shown(NamedTuple):
@@ -43,12 +51,22 @@ def _pieces(result: Explanation, side: str) -> Iterator[_Shown]:
         position = chunk.span[1]
 
 
-def _kinds(result: Explanation) -> str:
-    """What the page's filter can find the pair by."""
-    lone = {d.kind for d in result.differences} & {"added", "omitted"} | {result.verdict or ""}
-    return (
-        "error" if result.error else " ".join(sorted({link.type for link in result.links} | lone))
-    )
+def _kinds(result: Any) -> str:
+    """What the page's filter can find the result by."""
+    if result.error:
+        return "error"
+    kinds = {getattr(result, "verdict", None) or ""}
+    if isinstance(result, Explanation):
+        kinds |= {link.type for link in result.links} | {x.kind for x in result.differences}
+    elif isinstance(result, Diff):
+        kinds |= result.outcomes
+    elif isinstance(result, Mark) and result.needs_review:
+        kinds.add("review")
+    return " ".join(sorted(kinds))
+
+
+def _rank(result: Any) -> float | str:
+    return "" if result.error else getattr(result, _VIEWS[type(result)][1])
 
 
 def _visible(value: Any) -> Any:
@@ -80,13 +98,18 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     helpers: Any = (
-        _pieces, _kinds, _numbered_faults, _split_changes, wordy, names.chances, names.kind_name,
+        _pieces, _kinds, _rank, _numbered_faults, _split_changes, wordy, names.chances, names.kind_name,
         names.percent, names.check_headline, names.diff_headline, names.change_name,
         names.problem_name, names.source_of, highlights.text_runs, highlights.source_runs,
-        redline.inline, redline.stretches, redline.stretch_pieces,
+        highlights.answer_runs, redline.inline, redline.stretches, redline.stretch_pieces,
     )  # fmt: skip
     environment.globals |= {helper.__name__.lstrip("_"): helper for helper in helpers}
-    environment.globals |= {"names": names.TYPE_NAMES, "verdicts": names.VERDICT_NAMES}
+    environment.globals |= {
+        "names": names.TYPE_NAMES,
+        "verdicts": names.VERDICT_NAMES,
+        "tags": names.TAG_NAMES,
+        "doubtful": DOUBTFUL,
+    }
     return environment
 
 
@@ -101,10 +124,16 @@ def page_parts(
     def of_one_kind() -> Iterator[Any]:
         for result in chain(first, rest):
             if type(result) is not kind:
-                raise InputError("a page shows the results of one job: explain, check or diff")
+                raise InputError(
+                    "a page shows the results of one job: explain, check, diff or mark"
+                )
             yield result
 
-    if kind not in _TEMPLATES:
-        raise InputError(f"a page shows the results of explain, check or diff, not {kind.__name__}")
-    template = _environment().get_template(_TEMPLATES[kind])
-    return template.generate(results=of_one_kind(), many=len(first) > 1, fragment=fragment)
+    if kind not in _VIEWS:
+        raise InputError(f"a page shows the results of a job, not a {kind.__name__}")
+    shown: dict[str, Any] = {"results": of_one_kind()}
+    if kind is Mark:  # The class's totals stand above its answers.
+        marks = list(of_one_kind())
+        shown = {"results": marks, "questions": tally_class(marks)}
+    template = _environment().get_template(_VIEWS[kind][0])
+    return template.generate(**shown, many=len(first) > 1, fragment=fragment)

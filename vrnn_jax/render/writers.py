@@ -14,11 +14,12 @@ from typing import IO, Any
 
 from vrnn_jax.explanation import Explanation
 from vrnn_jax.readers.rows import Row
-from vrnn_jax.render.listing import format_check, format_diff
+from vrnn_jax.render.listing import format_check, format_diff, format_mark
 from vrnn_jax.render.plain import painted, printable
 from vrnn_jax.render.terminal import format_explanation
 from vrnn_jax.results.changes import Diff
 from vrnn_jax.results.claims import Check
+from vrnn_jax.results.marks import Mark
 
 FORMATS = ("text", "json", "csv", "tsv", "html", "xlsx")  # Of every job.
 BINARY = ("xlsx", "docx")
@@ -29,6 +30,7 @@ _FOR_THE_TERMINAL: dict[type, Any] = {
     Explanation: format_explanation,
     Check: format_check,
     Diff: format_diff,
+    Mark: format_mark,
 }
 # JSON escapes the first 32 controls itself; a terminal also acts on these.
 _LEFT_BARE_BY_JSON = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069\u2028\u2029\ud800-\udfff]")

@@ -13,6 +13,7 @@ from jax.sharding import Mesh
 
 from vrnn_jax.arrays.batching import by_shape
 from vrnn_jax.runtime import devices
+from vrnn_jax.system import progress
 
 _MOST_THREADS = 8
 _AHEAD = 8  # Batches for each thread.
@@ -51,11 +52,16 @@ def side_by_side(run: Callable[[T], Any], inputs: Iterable[T]) -> Iterator[Any]:
         return queued
 
     devices.refuse_fork()
-    started = deque[Future[Any]]()
+    started, watching = deque[Future[Any]](), progress.watcher.get()
+    ahead = threads() * (
+        1 if watching else _AHEAD
+    )  # Work that may be paused must not fill the pool.
     try:
         for one in inputs:
+            if watching:
+                watching.before_batch()
             started.append(start(one))
-            if len(started) > _AHEAD * threads():
+            if len(started) > ahead:
                 yield devices.fetch(started.popleft().result())
         while started:
             yield devices.fetch(started.popleft().result())

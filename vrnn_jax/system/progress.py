@@ -5,15 +5,32 @@ The library is silent until the command line calls `enable`.
 
 import sys
 import time
-from typing import Any
+from collections.abc import Iterable
+from contextvars import ContextVar
+from typing import Any, TypeVar
 
 _LOG_EVERY_SECONDS = 15
 _enabled = False
+
+R = TypeVar("R")
 
 
 def enable(on: bool = True) -> None:
     global _enabled
     _enabled = on
+
+
+class Watcher:
+    """Follows the work of one thread from another. It may pause it, or stop it by raising."""
+
+    def before_batch(self) -> None:
+        pass
+
+    def advanced(self, done: int, total: int) -> None:
+        pass
+
+
+watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 
 
 class Progress:
@@ -36,6 +53,8 @@ class Progress:
 
     def update(self, count: int = 1, note: str = "") -> None:
         self.done += count
+        if self.total and (watching := watcher.get()):
+            watching.advanced(self.done, self.total)
         if self._bar is not None:
             self._bar.total = self.total
             self._bar.set_postfix_str(note, refresh=False)
@@ -59,3 +78,12 @@ class Progress:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def counted(label: str, results: Iterable[R], total: int) -> list[R]:
+    found = []
+    with Progress(label, total, "pairs") as progress:
+        for result in results:
+            found.append(result)
+            progress.update()
+    return found

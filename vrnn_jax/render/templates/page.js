@@ -1,18 +1,67 @@
 (() => {
   // A notebook runs this once for each result, so one set of listeners serves the whole document.
-  if (document.vrnnListening) return;
+  const all = (root, selector) => [...root.querySelectorAll(selector)];
+  const on = (name, listener) => document.addEventListener(name, listener);
+  if (!document.vrnnListening) listen();
   document.vrnnListening = true;
+  document.dispatchEvent(new Event("vrnn:shown"));
+
+  function listen() {
+    on("vrnn:shown", () => all(document, ".vrnn:not([data-ready])").forEach(prepare));
+    on("mouseover", (event) => light(event.target));
+    on("focusin", (event) => light(event.target));
+    on("focusout", (event) => light(event.relatedTarget));
+    on("keydown", move);
+    on("input", ({ target }) => target.closest(".vrnn .controls") && arrange(target.closest(".vrnn")));
+    on("click", ({ target }) => follow(target.closest(".vrnn a[href^='#']")?.hash));
+    addEventListener("hashchange", () => follow(location.hash));
+    addEventListener("pageshow", () => all(document, ".vrnn[data-ready]").forEach(restore));
+    addEventListener("beforeprint", () => all(document, ".vrnn .edits").forEach((edits) => (edits.open = true)));
+  }
+
+  // A result is one Tab stop, and the arrow keys move within it.
+  const stops = (article) => all(article, ".text [data-link], .answer [data-link], .own [data-link], .finding, .finding tr[data-link]");
+
+  function prepare(root) {
+    root.dataset.ready = "";
+    for (const article of all(root, "article")) stops(article).forEach((stop, n) => (stop.tabIndex = n ? -1 : 0));
+    restore(root);
+    follow(location.hash);
+  }
+
+  function move(event) {
+    const article = event.target.closest?.(".vrnn article");
+    if (event.key === "Enter" && event.target.matches(".vrnn [name=search]")) {
+      return event.target.closest(".vrnn").querySelector("article:not([hidden])")?.focus();
+    }
+    if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select, textarea")) return;
+    if (event.key === "/" && document.querySelector(".vrnn [name=search]")) {
+      event.preventDefault();
+      return document.querySelector(".vrnn [name=search]").focus();
+    }
+    if (!article) return;
+    const within = { ArrowLeft: -1, ArrowRight: 1 }[event.key], between = { k: -1, j: 1 }[event.key];
+    if (within && !event.target.matches(".scroll")) {
+      const shown = stops(article).filter((stop) => stop.checkVisibility());
+      shown[shown.indexOf(event.target) + within]?.focus();
+    } else if (between) {
+      const shown = all(article.parentNode, "article:not([hidden])");
+      shown[shown.indexOf(article) + between]?.focus();
+    }
+  }
 
   function light(target) {
-    for (const old of document.querySelectorAll(".vrnn .lit")) old.classList.remove("lit");
+    for (const old of all(document, ".vrnn .lit")) old.classList.remove("lit");
+    for (const peek of all(document, ".vrnn .peek")) peek.hidden = true;
     const source = target?.closest?.(".vrnn [data-link]") ?? document.activeElement?.closest(".vrnn [data-link]");
     if (!source) return;
     const selector = source.dataset.link.split(" ").map((name) => `[data-link~="${name}"]`).join();
-    const partners = [...source.closest("article").querySelectorAll(selector)];
+    const partners = all(source.closest("article"), selector);
     for (const partner of partners) partner.classList.add("lit");
     for (const pane of new Set(partners.map((partner) => partner.closest(".pane")))) {
       if (pane && !pane.contains(source)) reveal(pane, partners.find((partner) => pane.contains(partner)));
     }
+    quoteIfOutOfSight(source, partners.filter((x) => x.matches(".chunk, .evidence, .partner") && x.parentNode !== source.parentNode));
   }
 
   // Only the pane scrolls, so that what is pointed at stays under the pointer.
@@ -20,23 +69,52 @@
     const top = partner.offsetTop - pane.scrollTop;
     if (top < 0 || top + partner.offsetHeight > pane.clientHeight) pane.scrollTop += top - pane.clientHeight / 4;
   }
-  for (const name of ["mouseover", "focusin"]) document.addEventListener(name, (event) => light(event.target));
-  document.addEventListener("focusout", (event) => light(event.relatedTarget));
+
+  function quoteIfOutOfSight(source, partners) {
+    const root = source.closest(".vrnn");
+    const ceiling = Math.max(0, root.querySelector(".controls")?.getBoundingClientRect().bottom ?? 0);
+    const hidden = partners.map((x) => x.getBoundingClientRect()).some((box) => box.top < ceiling || box.bottom > innerHeight);
+    const peek = root.querySelector(".peek");
+    peek.hidden = !hidden;
+    if (hidden) peek.textContent = `↔ ${partners.map((x) => x.textContent.trim()).join(" ")}`;
+  }
+
+  // The menus' state is kept in the history entry, so that Back shows what it applies.
+  function restore(root) {
+    if (!root.querySelector(".controls")) return;
+    for (const field of all(root, ".controls [name]")) field.value = history.state?.vrnn?.[field.name] ?? field.value;
+    arrange(root);
+  }
 
   function arrange(root) {
-    const direction = Number(root.querySelector("[name=sort]").value);
-    const wanted = root.querySelector("[name=filter]").value;
-    const pairs = [...root.querySelectorAll("article")];
-    const rank = ({ dataset }) => (direction && !dataset.similarity ? 9 : direction * dataset.similarity);
-    pairs.sort((a, b) => rank(a) - rank(b) || a.dataset.order - b.dataset.order);
-    for (const pair of pairs) pair.hidden = wanted !== "" && !pair.dataset.kinds.split(" ").includes(wanted);
-    const sorted = document.createDocumentFragment();
-    for (const pair of pairs) sorted.append(pair);
-    root.querySelector(".pairs").append(sorted);
-    root.querySelector("output").textContent = `${pairs.filter((pair) => !pair.hidden).length} of ${pairs.length} pairs`;
+    const fields = Object.fromEntries(all(root, ".controls [name]").map((field) => [field.name, field.value]));
+    const search = fields.search.trim().toLowerCase(), direction = Number(fields.sort);
+    const pairs = all(root, "article"), has = (pair, kind) => pair.dataset.kinds.split(" ").includes(kind);
+    const found = (pair) =>
+      /^#\S+$/.test(search)
+        ? [pair.dataset.id.toLowerCase(), pair.dataset.order].includes(search.slice(1))
+        : all(pair, ":scope > p, .own, .finding, blockquote").some((x) => x.textContent.replace(/\s+/g, " ").toLowerCase().includes(search));
+    for (const pair of pairs) pair.hidden = (fields.filter !== "" && !has(pair, fields.filter)) || (search !== "" && !found(pair));
+    const rank = ({ dataset }) => (direction && !dataset.rank ? 9 : direction * dataset.rank);
+    const sorted = pairs.toSorted((a, b) => rank(a) - rank(b) || a.dataset.order - b.dataset.order);
+    if (sorted.some((pair, n) => pair !== pairs[n])) for (const pair of sorted) root.querySelector(".pairs").append(pair);
+    const failed = pairs.filter((pair) => has(pair, "error")).length, { noun } = root.querySelector(".controls").dataset;
+    root.querySelector("output").textContent =
+      `${pairs.filter((pair) => !pair.hidden).length} of ${pairs.length} ${noun}s` + (failed ? `, ${failed} failed` : "");
+    try {
+      history.replaceState({ ...history.state, vrnn: fields }, "");
+    } catch {} // A sandboxed notebook cell has no history of its own.
   }
-  document.addEventListener("change", (event) => {
-    if (event.target.closest(".vrnn .controls")) arrange(event.target.closest(".vrnn"));
-  });
-  for (const controls of document.querySelectorAll(".vrnn .controls")) arrange(controls.closest(".vrnn"));
+
+  // A link to a pair that is filtered out lifts the filter.
+  function follow(hash) {
+    const article = hash && document.getElementById(hash.slice(1))?.closest(".vrnn article");
+    if (!article) return;
+    if (article.hidden) {
+      for (const field of all(article.closest(".vrnn"), ".controls [name]:not([name=sort])")) field.value = "";
+      arrange(article.closest(".vrnn"));
+    }
+    article.scrollIntoView();
+    article.focus();
+  }
 })();

@@ -1,0 +1,73 @@
+"""How much tuning gains from 25, 100 and 400 labelled rows.
+
+Usage: python benchmarks/learning_curve.py [best|fast]
+
+`mark` tunes on one domain of SciEntsBank's test file, the largest, which no shipped model has seen,
+and is scored on other questions of that domain. `explain` tunes on rows of PAWS's development file,
+and is scored on others. Each size is one draw, with the settings of `train --job`.
+"""
+
+import sys
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+import vrnn_jax
+from vrnn_jax.corpus.outside import read_outside
+from vrnn_jax.experiment.score_table import measures, run_on
+from vrnn_jax.experiment.tune_reviewer import EPOCHS, LEARNING_RATE
+from vrnn_jax.experiment.tuning import tuned
+from vrnn_jax.jobs.model import engine_of
+from vrnn_jax.readers.labels import Judgement
+from vrnn_jax.readers.rows import Row
+from vrnn_jax.train.adam import Plan
+
+SIZES, SCORED = (25, 100, 400), 250
+
+Rows = list[dict[str, Any]]
+
+
+def one_domain() -> tuple[Rows, Rows]:
+    rows = read_outside("scientsbank", "test")
+    [(domain, _)] = Counter(x["question_id"][:2] for x in rows).most_common(1)
+    rows = [x for x in rows if x["question_id"].startswith(domain)]
+    scored = set(sorted({x["question_id"] for x in rows})[::3])
+    return tuple([x for x in rows if (x["question_id"] in scored) == out] for out in (False, True))
+
+
+def paws() -> tuple[Rows, Rows]:
+    rows = read_outside("paws", "dev")
+    return rows[: SIZES[-1]], rows[::-1]
+
+
+def judgements(rows: Rows) -> list[Judgement]:
+    return [
+        Judgement(
+            Row(x["id"], 0, x["a"], x["b"], question=x.get("question")),
+            x["label"] in ("correct", "paraphrase"),
+            x["label"],
+        )
+        for x in rows
+    ]
+
+
+def main(name: str = "best") -> None:
+    engine = engine_of(vrnn_jax.load(name))
+    for job, (fit, scored) in (("mark", one_domain()), ("explain", paws())):
+        test = judgements(scored[:SCORED])
+        for size in (0, *SIZES):
+            own = (
+                tuned(engine, job, judgements(fit[:size]), False, Plan(EPOCHS, LEARNING_RATE))
+                if size
+                else engine
+            )
+            first_two = measures(job, run_on(own, job, test, False), False)[:2]
+            figures = (
+                f"{label} {measure(np.arange(len(test))):.3f}" for label, measure, _ in first_two
+            )
+            print(f"{job}, {size} rows:", ", ".join(figures), flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

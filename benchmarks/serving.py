@@ -1,0 +1,66 @@
+"""Latency of `vrnn-jax serve` for 1 and 16 clients, and its memory over many requests. For Linux.
+
+Usage: python benchmarks/serving.py [best|fast] [REQUESTS]
+
+It starts a server of its own on a free loopback port. Each request is a sentence pair of 2016
+with a third of its words replaced, so that none repeats.
+"""
+
+import re
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+from pathlib import Path
+
+import httpx
+import numpy as np
+from work import endless_pairs, seconds
+
+_ALONE, _CLIENTS, _READINGS = 200, 16, 5
+
+
+def _resident_mb(pid: int) -> int:
+    found = re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
+    return int(found[1]) // 1024
+
+
+def _measure(client: httpx.Client, pid: int, requests: int) -> None:
+    pairs = endless_pairs()
+
+    def ask(pair: tuple[str, str]) -> float:
+        body = dict(zip("ab", pair, strict=True))
+        return seconds(lambda: client.post("/v1/explain", json=body).raise_for_status())
+
+    def report(clients: int, times: list[float]) -> None:
+        median, worst = 1000 * np.quantile(times, (0.5, 0.99))
+        print(
+            f"{clients} clients, {len(times)} requests: median {median:.0f} ms, 99th percentile {worst:.0f} ms"
+        )
+
+    report(1, [ask(pair) for pair in islice(pairs, _ALONE)])
+    times, memory = list[float](), [_resident_mb(pid)]
+    with ThreadPoolExecutor(_CLIENTS) as pool:
+        for _ in range(_READINGS):
+            times += pool.map(ask, islice(pairs, requests // _READINGS))
+            memory.append(_resident_mb(pid))
+    report(_CLIENTS, times)
+    print(f"resident MB, before and after each {requests // _READINGS} requests: {memory}")
+
+
+def main(model: str = "best", requests: str = "5000") -> None:
+    command = [sys.executable, "-m", "vrnn_jax", "serve", "--port=0", f"--model={model}"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            address = next(x[0] for line in server.stderr if (x := re.search(r"http://\S+", line)))
+            with httpx.Client(base_url=address, timeout=120, trust_env=False) as client:
+                while client.get("/health").status_code != 200:
+                    time.sleep(1)
+                _measure(client, server.pid, int(requests))
+        finally:
+            server.terminate()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

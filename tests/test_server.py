@@ -1,0 +1,245 @@
+"""The HTTP API."""
+
+import base64
+import io
+import json
+import signal
+import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import httpx
+import jax
+import openpyxl
+import pytest
+import uvicorn
+from servers import long_versions, serving, wait_until
+
+from vrnn_jax.engine.warming import warm_up
+from vrnn_jax.jobs.model import engine_of
+from vrnn_jax.server import guard, lanes
+from vrnn_jax.server.hosting import listen
+from vrnn_jax.server.routes import create_app
+
+PAIR = {"a": "The fee is $40 a month.", "b": "The fee is $90 a month."}
+
+
+@pytest.fixture(scope="module")
+def client(server):
+    return server[1]
+
+
+def upload(name, data):
+    return {"name": name, "data": base64.b64encode(data).decode()}
+
+
+def finished(client, **order):
+    task = f"/v1/tasks/{client.post('/v1/tasks', json=order).raise_for_status().json()['id']}"
+    wait_until(lambda: client.get(task).json()["state"] not in ("waiting", "running"))
+    return task, client.get(task).json()
+
+
+@contextmanager
+def in_process(own_lanes, on_loopback=True, token=None):
+    app = create_app(own_lanes, threading.Event(), on_loopback, token)
+    server = uvicorn.Server(uvicorn.Config(app, log_level="error", ws="none"))
+    with listen("127.0.0.1", 0) as listener:
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+        try:
+            address = f"http://127.0.0.1:{listener.getsockname()[1]}"
+            with httpx.Client(base_url=address, trust_env=False, timeout=300) as client:
+                yield client
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+@pytest.mark.parametrize("job", ["explain", "check", "diff", "mark"])
+def test_each_job_answers_as_the_library_does(client, fast, job):
+    assert (
+        client.post(f"/v1/{job}", json=PAIR).json() == getattr(fast, job)(*PAIR.values()).to_dict()
+    )
+    assert f"/v1/{job}" in client.get("/openapi.json").json()["paths"]
+
+
+def test_lists_of_sources_and_references(client):
+    sides = {"a": ["It rains.", PAIR["a"]], "b": PAIR["a"]}
+    assert client.post("/v1/check", json=sides).json()["claims"][0]["evidence"][0]["source"] == 1
+    assert client.post("/v1/mark", json=sides).json()["reference"] == 1
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "words"),
+    [
+        ('{"a": "x"}', 422, "b: Field required"),
+        ('{"a": 1, "b": "x"}', 422, "a: Input should be a valid string"),
+        ('{"a": "", "b": "x"}', 400, "text a is empty"),
+        ("{", 400, "JSON object"),
+        ("[" * 100_000, 400, "body"),
+        (json.dumps({"a": "word " * 400, "b": "x"}), 400, "limit is 300"),
+    ],
+    ids=range(6),
+)
+def test_errors_are_in_words(client, body, status, words):
+    answer = client.post("/v1/explain", content=body, headers={"content-type": "application/json"})
+    assert answer.status_code == status and words in answer.json()["error"]["message"]
+
+
+def test_a_path_is_text(client, tmp_path):
+    (tmp_path / "secret.txt").write_text("The code is 1234.")
+    answer = client.post("/v1/diff", json={"a": str(tmp_path / "secret.txt"), "b": "x"})
+    assert answer.status_code == 200 and "1234" not in answer.text
+    task, _ = finished(client, job="diff", a=[upload(str(tmp_path / "secret.txt"), b"Hi.")], b="x")
+    assert "1234" not in client.get(f"{task}/files/json").text
+
+
+def test_only_its_own_hosts_and_origin(client):
+    own = str(client.base_url).rstrip("/")
+    for headers, status in (
+        ({"host": "evil.example"}, 403),
+        ({"host": "localhost.evil.example"}, 403),
+        ({"host": "[::1]:1"}, 200),
+        ({"origin": "http://evil.example"}, 403),
+        ({"origin": "http://localhost:1"}, 403),
+        ({"origin": "null"}, 403),
+        ({"origin": own}, 200),
+    ):
+        assert client.post("/v1/explain", json=PAIR, headers=headers).status_code == status, headers
+
+
+def test_a_token_and_health_before_it_is_ready(fast):
+    with in_process(lanes.Lanes(engine_of(fast)), False, "open-sesame-123") as client:
+        assert client.get("/health").status_code == 503
+        for headers, status in (
+            ({}, 401),
+            ({"authorization": "Bearer no"}, 401),
+            ({"authorization": "Bearer open-sesame-123"}, 200),
+        ):
+            assert client.post("/v1/explain", json=PAIR, headers=headers).status_code == status
+        assert client.get("/?token=no").status_code == 401
+        assert client.get("/?token=open-sesame-123", follow_redirects=True).status_code == 200
+
+
+def test_a_large_body_is_refused_with_or_without_a_length(fast, monkeypatch):
+    monkeypatch.setattr(guard, "MOST_BODY_BYTES", 1000)
+    with in_process(lanes.Lanes(engine_of(fast))) as client:
+        for content in (b" " * 1001, iter([b" " * 600] * 2)):
+            answer = client.post(
+                "/v1/diff", content=content, headers={"content-type": "application/json"}
+            )
+            assert answer.status_code == 413 and "limit" in answer.json()["error"]["message"]
+
+
+def test_a_full_queue_says_when_to_come_back(client):
+    old, new = long_versions(3000)
+    answers = [
+        client.post("/v1/tasks", json={"job": "diff", "a": [old], "b": new})
+        for _ in range(lanes.MOST_LONG + 2)
+    ]
+    for answer in reversed(answers):
+        if answer.status_code == 202:
+            client.delete(f"/v1/tasks/{answer.json()['id']}")
+    assert answers[-1].status_code == 429 and answers[-1].headers["retry-after"].isdecimal()
+
+
+def test_a_long_document_gives_way_and_can_be_cancelled(client):
+    old, new = long_versions(6000)
+    task = f"/v1/tasks/{client.post('/v1/tasks', json={'job': 'diff', 'a': [old], 'b': new}).json()['id']}"
+    wait_until(lambda: client.get(task).json().get("done"))
+    assert client.post("/v1/explain", json=PAIR).status_code == 200
+    assert client.get(task).json()["state"] == "running"
+    client.delete(task)
+    assert client.get(task).json() == {"state": "cancelled"}
+    assert client.get(f"{task}/view").status_code == 409
+
+
+def test_requests_together_get_the_answers_that_they_get_alone(client):
+    pairs = [
+        {"a": f"The shop {'really ' * n}is open.", "b": f"Shop {n} is shut."} for n in range(24)
+    ]
+    pairs[5]["b"] = ""
+    with ThreadPoolExecutor(24) as pool:
+        together = list(pool.map(lambda pair: client.post("/v1/explain", json=pair).json(), pairs))
+    assert together == [client.post("/v1/explain", json=pair).json() for pair in pairs]
+
+
+def test_nothing_compiles_after_warming_up(model):
+    warm_up(engine_of(model))
+    events = []
+    jax.monitoring.register_event_duration_secs_listener(lambda name, *_, **__: events.append(name))
+    jax.jit(lambda x: x + 1)(1)
+    assert events, "the listener hears nothing"
+    events.clear()
+    for words in (1, 7, 12, 15, 20, 33, 60, 130, 290):
+        text = " ".join(f"Antidisestablishment{n}" if n % 9 == 0 else "dog" for n in range(words))
+        model.explain(text, "The cat sleeps.")
+        model.check(text, "A " + text[:400])
+    jax.monitoring.clear_event_listeners()
+    assert not events
+
+
+def test_a_table_is_viewed_downloaded_and_corrected(client):
+    table = upload("class.csv", b"Name,Answer\nOne,=the axis is tilted\nTwo,\n")
+    task, state = finished(client, job="mark", a=["The axis is tilted."], table=table)
+    assert state["notes"] == ["A is the reference, and B is column 2 (Answer)"]
+    assert client.get(f"{task}/view").text.count("<article") == 2
+    files = {
+        kind: client.get(f"{task}/files/{kind}").raise_for_status().content
+        for kind in state["formats"]
+    }
+    sheet = openpyxl.load_workbook(io.BytesIO(files["xlsx"])).active
+    assert [cell.value for cell in sheet[1]][:3] == ["Name", "Answer", "vrnn_mark"] and len(
+        files
+    ) == 6
+    row = client.get(f"{task}/rows/1").json() | {"label": "correct"}
+    corrections = client.post("/v1/corrections", json={"job": "mark", "rows": [row]}).text
+    assert corrections.splitlines()[1] == ",The axis is tilted.,'=the axis is tilted,correct"
+
+
+def test_errors_name_their_field(client):
+    for field, order in (
+        ("a", {"a": [upload("x.pdf", b"no")], "b": "x"}),
+        (
+            "table",
+            {"table": upload("x.csv", b"source,text,summary\nBBC,It rains a lot here,It is wet")},
+        ),
+    ):
+        assert (
+            client.post("/v1/tasks", json={"job": "check", **order}).json()["error"]["field"]
+            == field
+        )
+    assert finished(client, job="check", a=["It rains."], b=" ")[1]["error"]["field"] == "b"
+
+
+def test_sigterm_lets_a_request_finish_and_no_text_is_logged():
+    old, new = long_versions(150)
+    with serving() as (process, client), ThreadPoolExecutor(1) as pool:
+        finished(
+            client,
+            job="explain",
+            table=upload("Crate.csv", b"Crate,Depot\nIt is a dog,It is a cat\n"),
+        )
+        body, sent = json.dumps({"a": old, "b": new}).encode(), threading.Event()
+
+        def content():
+            yield body
+            sent.set()
+
+        answer = pool.submit(
+            client.post, "/v1/diff", content=content(), headers={"content-type": "application/json"}
+        )
+        sent.wait()
+        client.get("/health")
+        process.send_signal(signal.SIGTERM)
+        assert len(answer.result().json()["changes"]) == 150
+        assert process.wait(120) == 0 and "crate" not in process.stderr.read().lower()
+
+
+def test_a_taken_port_and_a_missing_extra(cli, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        result = cli("serve", f"--port={taken.getsockname()[1]}")
+    assert result.status == 1 and "Name another --port" in result.err
+    monkeypatch.setattr("vrnn_jax.cli.serve.find_spec", lambda name: None)
+    assert 'pip install "vrnn-jax[serve]"' in cli("serve").err

@@ -1,0 +1,84 @@
+"""`evaluate --job` and `train --job`: the two commands on a user's labelled table."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+from vrnn_jax.cli.flags import Flags
+from vrnn_jax.cli.job import TABLE_FLAGS, add_table_flags, table_options
+from vrnn_jax.errors import ConfigError, InputError
+from vrnn_jax.readers.labels import JOB_NAMES, Judgement, read_judgements
+from vrnn_jax.render.judgements import format_tuning
+from vrnn_jax.store import saved
+from vrnn_jax.system.files import atomic_path, write_json
+
+_OF_A_JOB = ("reference", *TABLE_FLAGS)
+_OF_TUNING = (
+    "job", "init", "train_file", "out", "overwrite", "seed", "epochs", "learning_rate", "device",
+    "encoder_dir", "judge_dir", *_OF_A_JOB,
+)  # fmt: skip
+_LEAST_ROWS = 20
+
+log = logging.getLogger(__name__)
+
+
+def add_labelled_flags(flags: Flags) -> None:
+    flags.add(
+        "job", str, None, "The job that a table with a label or score column is for.", JOB_NAMES
+    )
+    flags.add("reference", str, None, "With --job: text A for every row.")
+    add_table_flags(flags, "the table")
+
+
+def refuse_without_job(flags: Flags, more: Sequence[str] = ()) -> None:
+    for name in filter(flags.given, (*_OF_A_JOB, *more)):
+        raise ConfigError(f"--{name} needs --job={'|'.join(JOB_NAMES)}")
+
+
+def judgements(flags: Flags, path: str) -> list[Judgement]:
+    return read_judgements(path, table_options(flags), flags.job)
+
+
+def _check(flags: Flags) -> None:
+    if not (flags.init and flags.train_file and flags.out):
+        raise ConfigError("--job needs --init=best, --train_file=LABELLED.csv and --out=DIR")
+    unused = () if flags.job in ("explain", "diff") else ("epochs", "learning_rate")
+    for name in filter(flags.given, flags.names):
+        if name not in _OF_TUNING or name in unused:
+            raise ConfigError(f"--{name} does not go with --job={flags.job}")
+    if flags.seed < 0 or not all(x is None or x > 0 for x in (flags.epochs, flags.learning_rate)):
+        raise ConfigError("--epochs and --learning_rate must be positive, and --seed not negative")
+
+
+def tune(flags: Flags) -> None:
+    from vrnn_jax.experiment.run_folder import listing, refuse_strangers
+
+    def refuse_occupied() -> None:
+        if out.exists() and not (flags.overwrite and out.is_dir()):
+            raise InputError(f"--out={out} exists already: name a new folder, or add --overwrite")
+        if out.exists():
+            refuse_strangers(out)
+
+    _check(flags)
+    out, origin = Path(flags.out), saved.read(flags.init)
+    refuse_occupied()
+    if len(given := judgements(flags, flags.train_file)) < _LEAST_ROWS:
+        raise InputError(
+            f"{flags.train_file} has {len(given)} labelled rows, and tuning needs {_LEAST_ROWS}"
+        )
+    from vrnn_jax import runtime
+    from vrnn_jax.engine.loading import open_engine
+    from vrnn_jax.experiment import tune_reviewer, tuning
+    from vrnn_jax.train.adam import Plan
+
+    runtime.require_device(flags.device)
+    rate = flags.learning_rate or tune_reviewer.LEARNING_RATE
+    plan = Plan(flags.epochs or tune_reviewer.EPOCHS, rate, flags.seed)
+    with atomic_path(out, folder=True) as folder:
+        engine = open_engine(flags.init, flags.encoder_dir, judge_dir=flags.judge_dir)
+        engine, figures = tuning.tune(engine, flags.job, given, plan)
+        saved.save(folder / "model", engine.require_reviewer(flags.job).added_to(origin))
+        write_json(folder / "metrics.json", figures | {"files": listing(folder)})
+        refuse_occupied()
+    print(format_tuning(figures))
+    log.info("saved the model; use it with --model=%s", out)

@@ -1,0 +1,30 @@
+"""Runs every network in every shape that it has, so that no later text waits for the compiler."""
+
+from vrnn_jax.arrays import pieces, sentences
+from vrnn_jax.arrays.grids import SHAPES, Shape
+from vrnn_jax.arrays.reviews import REVIEW_SHAPES, Exhibit
+from vrnn_jax.engine import judge
+from vrnn_jax.engine.core import Engine
+from vrnn_jax.text.readings import Reading
+from vrnn_jax.types import ROOT, Sentence, spans_from_starts
+
+
+def _filling(shape: Shape) -> Sentence:
+    chunks = spans_from_starts(range(shape.chunks), shape.words)
+    return Sentence(("a",) * shape.words, chunks, (ROOT, *range(shape.words - 1)))
+
+
+def warm_up(engine: Engine) -> None:
+    aligner, word = engine.aligner, _filling(Shape(0, 1, 1))
+    engine.parser.parse([("a",) * length for length in sentences.LENGTHS], aligner.needs_trees)
+    list(aligner.raw_grids([(_filling(shape), word) for shape in SHAPES]))
+    marks_and_word = 5
+    aligner.read_pieces(
+        [(_filling(Shape(0, length - marks_and_word, 1)), word) for length in pieces.LENGTHS]
+    )
+    if reviewer := engine.reviewer:
+        long = (_filling(shape) for shape in REVIEW_SHAPES)
+        first, *others = (Exhibit(Reading(x.tokens), x.chunks) for x in (word, *long))
+        list(reviewer.review([(first, other) for other in others]))
+    if reviewer and (own := reviewer.judge):
+        list(own.hear([own.sequence([own.files.unknown] * (n - 3), []) for n in judge.LENGTHS]))

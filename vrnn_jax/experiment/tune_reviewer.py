@@ -1,0 +1,80 @@
+"""Trains the reviewer on for a user's pairs. The judge stays as it is."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from random import Random
+
+import jax
+import numpy as np
+
+from vrnn_jax.arrays.grids import Shape
+from vrnn_jax.corpus.edits.variants import read_variants
+from vrnn_jax.engine.core import Engine
+from vrnn_jax.engine.reviewer import Reviewer
+from vrnn_jax.errors import InputError
+from vrnn_jax.experiment.fit_reviewer import fit_reviewer, heard, teach
+from vrnn_jax.experiment.lessons import blank_lesson, from_variant, set_links
+from vrnn_jax.jobs.diff import diff_rows
+from vrnn_jax.readers.labels import Judgement
+from vrnn_jax.text.inputs import prepare
+from vrnn_jax.text.readings import evidently_same
+from vrnn_jax.train.adam import Plan
+from vrnn_jax.train.review_loss import Lesson
+
+EPOCHS, LEARNING_RATE = 6, 0.0005
+_SHAPES = (Shape(0, 30, 1), Shape(0, 72, 1))  # Few, since compiling is most of the time.
+_REMINDERS = 100  # Edits from its own training, so that it does not forget them.
+_MOST_CHANGES = 5  # Of a document whose changes are all harmless.
+
+log = logging.getLogger(__name__)
+
+
+def changed_sentences(engine: Engine, judgements: Sequence[Judgement]) -> Iterator[Judgement]:
+    """From versions to sentence pairs, with 1 for the same meaning. A change of meaning is laid at
+    the likeliest change, and teaches nothing if that is a whole sentence's coming or going."""
+    for x, found in zip(judgements, diff_rows(engine, [x.row for x in judgements]), strict=True):
+        changes = sorted(found.changes, key=lambda change: -change.meaning_changed)
+        for change in changes[: 1 if x.value else _MOST_CHANGES]:
+            if change.a and change.b:
+                row = x.row._replace(a=change.a.text, b=change.b.text)
+                yield Judgement(row, 1 - (x.value or 0))
+
+
+def _taught(reviewer: Reviewer, judgements: Sequence[Judgement], one_way: bool) -> Iterator[Lesson]:
+    """What a row leaves open stays as the reviewer had it, unless the row proves the reviewer wrong."""
+    blanks = [
+        blank_lesson(str(n), prepare(x.row.a, "a"), prepare(x.row.b, "b"))
+        for n, x in enumerate(judgements)
+    ]
+    lessons = heard(
+        reviewer, [x for x in blanks if not evidently_same(x.a.reading, x.b.reading)], _SHAPES
+    )
+    if len(lessons) < len(blanks):
+        log.warning(
+            "%d pairs teach nothing: they read alike, or have over %d tokens a side",
+            len(blanks) - len(lessons), _SHAPES[-1].words,
+        )  # fmt: skip
+    teach(reviewer, lessons, _SHAPES)
+    for lesson in lessons:
+        given, labels = judgements[int(lesson.source)], lesson.labels
+        if given.links:
+            set_links(lesson, given.links)
+        if given.value is not None:
+            believed = labels.follows[0, 1] if one_way else labels.follows[0].prod()
+            if abs(believed - given.value) > 0.5:
+                labels.blame[1], labels.follows[1] = 0, 0
+            (labels.follows[:, 1] if one_way else labels.same)[:] = given.value, 1
+        yield lesson
+
+
+def tune_reviewer(
+    reviewer: Reviewer, judgements: Sequence[Judgement], one_way: bool, plan: Plan
+) -> Reviewer:
+    lessons = list(_taught(reviewer, judgements, one_way))
+    if not lessons:
+        raise InputError("none of the pairs can be trained on")
+    edits = Random(plan.seed).sample(read_variants("train"), min(_REMINDERS, len(lessons)))
+    reminders = heard(reviewer, list(map(from_variant, edits)), _SHAPES)
+    teach(reviewer, reminders, _SHAPES)
+    halved = fit_reviewer(reviewer, lessons + reminders, plan._replace(weight_decay=0), _SHAPES)
+    return reviewer.with_weights(jax.tree.map(lambda leaf: leaf.astype(np.float32), halved))

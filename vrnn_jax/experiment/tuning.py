@@ -1,0 +1,103 @@
+"""Tunes a model for one job on a labelled table, and measures on held-out rows whether it helped."""
+
+import copy
+import logging
+from collections.abc import Sequence
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from vrnn_jax.engine.core import Engine
+from vrnn_jax.errors import InputError
+from vrnn_jax.experiment import score_table
+from vrnn_jax.experiment.fit_checker import tune_checker
+from vrnn_jax.experiment.fit_marker import tune_marker
+from vrnn_jax.experiment.tune_reviewer import changed_sentences, tune_reviewer
+from vrnn_jax.readers.labels import Judgement
+from vrnn_jax.train.adam import Plan
+
+_HELD_OUT, _MOST_HELD_OUT = 0.25, 0.5
+_SPLITS_TRIED = 50
+
+log = logging.getLogger(__name__)
+
+
+def hold_out(
+    judgements: Sequence[Judgement], seed: int
+) -> tuple[list[Judgement], list[Judgement], bool]:
+    """(to fit, held out, whether no source or question is in both). Each part has a mix of labels."""
+    rng, count = Random(seed), len(judgements)
+    for grouped, groups in (
+        (True, score_table.groups_of(judgements)),
+        (False, [[i] for i in range(count)]),
+    ):
+        for _ in range(_SPLITS_TRIED):
+            held = set[int]()
+            for group in rng.sample(groups, len(groups)):
+                if (
+                    len(held) < _HELD_OUT * count
+                    and len(held) + len(group) <= _MOST_HELD_OUT * count
+                ):
+                    held.update(group)
+            fit, test = (
+                [x for i, x in enumerate(judgements) if (i in held) == out] for out in (False, True)
+            )
+            if len(test) >= _HELD_OUT * count and _is_mixed(fit) and _is_mixed(test):
+                return fit, test, grouped
+    raise InputError(
+        "nearly all rows have the same label, so there is nothing to learn or to measure"
+    )
+
+
+def _is_mixed(judgements: Sequence[Judgement]) -> bool:
+    kinds = {x.value == 1 if x.label else x.value for x in judgements}
+    return len(kinds) > 1 or kinds == {None}
+
+
+def tuned(
+    engine: Engine, job: str, judgements: Sequence[Judgement], one_way: bool, plan: Plan
+) -> Engine:
+    """A new engine. `engine` stays as it is."""
+    reviewer, result = copy.copy(engine.require_reviewer(job)), copy.copy(engine)
+    if job == "check":
+        reviewer.checking = tune_checker(engine, judgements)
+    elif job == "mark":
+        reviewer.marking = tune_marker(engine, judgements)
+    else:
+        pairs = list(changed_sentences(engine, judgements)) if job == "diff" else judgements
+        reviewer = tune_reviewer(reviewer, pairs, one_way, plan)
+    result.reviewer = reviewer
+    return result
+
+
+def tune(
+    engine: Engine, job: str, judgements: Sequence[Judgement], plan: Plan
+) -> tuple[Engine, dict[str, Any]]:
+    """The model is the one that was measured: it never sees the held-out rows."""
+    fit, test, grouped = hold_out(judgements, plan.seed)
+    log.info("tuning on %d rows, and holding out %d", len(fit), len(test))
+    one_way = score_table.is_entailment(judgements)
+    before = score_table.measures(job, score_table.run_on(engine, job, test, one_way), one_way)
+    result = tuned(engine, job, fit, one_way, plan)
+    after = score_table.measures(job, score_table.run_on(result, job, test, one_way), one_way)
+    (deciding, old, _), (_, new, _) = before[0], after[0]
+
+    def gain(rows: np.ndarray) -> float | None:
+        first, second = old(rows), new(rows)
+        return None if first is None or second is None else second - first
+
+    return result, {
+        "job": job,
+        "init": engine.name,
+        "rows": {"fit": len(fit), "held_out": len(test), "grouped": grouped},
+        "measures": {
+            name: {
+                "before": score_table.estimate(first, test),
+                "after": score_table.estimate(second, test),
+                "word_overlap": twin and score_table.estimate(twin, test),
+            }
+            for (name, first, twin), (_, second, _) in zip(before, after, strict=True)
+        },
+        "gain": {"measure": deciding} | score_table.estimate(gain, test),
+    }

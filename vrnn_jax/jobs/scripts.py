@@ -1,0 +1,78 @@
+"""What is marked: an answer, its references with their key points, and the question."""
+
+import re
+from typing import Any, NamedTuple
+
+from vrnn_jax.errors import InputError
+from vrnn_jax.jobs.statements import Statements, statements
+from vrnn_jax.readers.columns import key
+from vrnn_jax.readers.documents import Document, as_document, as_list
+from vrnn_jax.readers.rows import Row
+from vrnn_jax.text.inputs import MAX_WORDS, is_missing
+from vrnn_jax.text.points import KeyPoint, key_points, without_weights
+from vrnn_jax.text.search import words_of
+
+_MOST_REFERENCES, _MOST_ANSWER_WORDS, _CHARACTERS_A_WORD = 10, 2000, 30
+_QUESTION = re.compile("question|questiontext|prompt")
+_ANOTHER_REFERENCE = re.compile(
+    r"(?:ref|reference|referenceanswer|modelanswer)\d+|(?:alt|alternative|other)reference\d*"
+)
+
+
+class Reference(NamedTuple):
+    text: Statements
+    points: list[KeyPoint]
+
+
+class Script(NamedTuple):
+    references: list[Reference]
+    answer: Statements
+    question: str
+
+
+def _document(value: Any, name: str, side: str, most_words: int) -> Document:
+    document = as_document("" if is_missing(value) else value, side)
+    too_long = len(document.text) > _CHARACTERS_A_WORD * most_words
+    if too_long or len(words_of(document.text)) > most_words:
+        raise InputError(
+            f"the {name} is over the limit of {most_words:,} words. For documents, use check"
+        )
+    return document
+
+
+def read_references(value: Any) -> list[Reference]:
+    given = as_list(value)
+    if len(given) > _MOST_REFERENCES:
+        raise InputError(f"there are {len(given)} references, and the limit is {_MOST_REFERENCES}")
+    documents = [_document(x, "reference", "a", MAX_WORDS) for x in given]
+    if not documents or not all(words_of(without_weights(x.text)) for x in documents):
+        raise InputError("the reference is empty")
+    references = [
+        Reference(Statements(x, without_weights(x.text), []), key_points(x.text)) for x in documents
+    ]
+    if not all(sum(point.weight for point in x.points) for x in references):
+        raise InputError("the reference's weights add up to 0")
+    return references
+
+
+def _cells(row: Row, name: re.Pattern[str]) -> list[str]:
+    named = (cell for column, cell in row.meta.items() if name.fullmatch(key(column)))
+    return [str(cell) for cell in named if not is_missing(cell) and str(cell).strip()]
+
+
+def question_of(row: Row) -> str:
+    if not (row.question is None or isinstance(row.question, str)):
+        raise InputError(f"the question must be a string, not {type(row.question).__name__}")
+    return row.question or "".join(_cells(row, _QUESTION)[:1])
+
+
+def references_of(row: Row) -> list[Any]:
+    return [*as_list(row.a), *_cells(row, _ANOTHER_REFERENCE)]
+
+
+def read_script(row: Row) -> Script:
+    return Script(
+        read_references(references_of(row)),
+        statements(_document(row.b, "answer", "b", _MOST_ANSWER_WORDS)),
+        _document(question_of(row), "question", "a", _MOST_ANSWER_WORDS).text,
+    )

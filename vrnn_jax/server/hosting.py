@@ -1,0 +1,94 @@
+"""Opens the port, gets the model ready, and serves until it is told to stop."""
+
+import logging
+import secrets
+import socket
+import threading
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+import uvicorn
+
+from vrnn_jax.errors import UnavailableError, VrnnError
+from vrnn_jax.jobs.catalogue import JOBS
+from vrnn_jax.readers.rows import Row
+from vrnn_jax.server.bodies import NoteTaker
+from vrnn_jax.server.guard import is_loopback
+from vrnn_jax.server.lanes import Cancelled, Lanes
+from vrnn_jax.server.routes import create_app
+from vrnn_jax.system import progress
+
+if TYPE_CHECKING:
+    from vrnn_jax.engine.core import Engine
+
+_MOST_CONNECTIONS = 256
+# Units and a typo, since the libraries that read them load on first use.
+_FIRST_PAIR = Row("1", 1, "The parcel weighs 2 kg, at least.", "The parcell weighs 2000 g.")
+
+log = logging.getLogger(__name__)
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=_MOST_CONNECTIONS)
+    except OSError as error:
+        raise UnavailableError(
+            f"can't listen on {host}, port {port}: {error.strerror}. Name another --port or --host"
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+class _Preparation(progress.Watcher):
+    def __init__(self, engine: "Engine"):
+        self.ready, self.stopped = threading.Event(), threading.Event()
+        self.thread = threading.Thread(target=self._run, args=(engine,))
+
+    def before_batch(self) -> None:
+        if self.stopped.is_set():
+            raise Cancelled
+
+    def _run(self, engine: "Engine") -> None:
+        from vrnn_jax.engine.warming import warm_up
+
+        progress.watcher.set(self)
+        with suppress(Cancelled):
+            warm_up(engine)
+            for name, job in JOBS.items():
+                try:
+                    list(job.run(engine, [_FIRST_PAIR]))
+                except VrnnError as error:
+                    log.warning("%s is not available: %s", name, error)
+            self.ready.set()
+            log.info("ready")
+
+
+def serve(engine: "Engine", listener: socket.socket, token: str | None) -> None:
+    address, port = listener.getsockname()[:2]
+    on_loopback, shown = is_loopback(address), ""
+    if not (on_loopback or token):
+        token = secrets.token_urlsafe(24)
+        shown = f"?token={token}"
+    for name in ("vrnn_jax.readers", "vrnn_jax.render"):
+        logging.getLogger(name).handlers, logging.getLogger(name).propagate = [NoteTaker()], False
+    VrnnError.names_flags = False
+    progress.enable(False)
+    preparation = _Preparation(engine)
+    config = uvicorn.Config(
+        create_app(Lanes(engine), preparation.ready, on_loopback, token),
+        access_log=False,
+        log_level="warning",
+        ws="none",
+        limit_concurrency=_MOST_CONNECTIONS,
+    )
+    log.info(
+        "the app is at http://%s:%d/%s", f"[{address}]" if ":" in address else address, port, shown
+    )
+    preparation.thread.start()
+    try:
+        with suppress(KeyboardInterrupt):  # uvicorn raises the signal again once it has finished.
+            uvicorn.Server(config).run([listener])
+    finally:
+        preparation.stopped.set()
+        preparation.thread.join()

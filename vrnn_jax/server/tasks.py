@@ -1,0 +1,41 @@
+"""One request's work, from waiting to done."""
+
+import secrets
+import threading
+from collections.abc import Iterable
+from concurrent.futures import Future
+from typing import Any
+
+from vrnn_jax.readers.documents import Document, as_list
+from vrnn_jax.readers.rows import Row
+from vrnn_jax.render import writers
+
+# Characters of a and of b. A long source costs little, since only its evidence is judged.
+_SHORT = (20_000, 3000)
+
+
+def texts_of(side: Any) -> list[str]:
+    return [x.text if isinstance(x, Document) else str(x or "") for x in as_list(side)]
+
+
+class Task:
+    def __init__(self, job: str, names: Iterable[str], rows: list[Row], is_table: bool = False):
+        self.id, self.job = secrets.token_urlsafe(16), job
+        self.names, self.rows, self.is_table = list(names), rows, is_table
+        self.results: Future[list[Any]] = Future()
+        self.cancelled = threading.Event()
+        self.progress: tuple[int, int] | None = None  # Done, and in all.
+        self.notes: list[str] = []
+
+    @property
+    def is_short(self) -> bool:
+        sizes = (sum(map(len, texts_of(side))) for side in (self.rows[0].a, self.rows[0].b))
+        return not self.is_table and all(x <= most for x, most in zip(sizes, _SHORT, strict=True))
+
+    @property
+    def formats(self) -> list[str]:
+        return [*writers.FORMATS, *["docx"] * (self.job == "diff" and not self.is_table)]
+
+    def cancel(self) -> None:
+        self.cancelled.set()
+        self.results.cancel()  # Only one that still waits.
