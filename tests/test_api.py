@@ -49,14 +49,12 @@ def test_the_shape_of_a_result(model):
         {"text": "A man", "span": [0, 5]},
         {"text": "sings", "span": [6, 11]},
     ]
-    assert found["differences"] == [
-        {"kind": "more_general", "a": "A man", "b": "A person"},
-        {"kind": "added", "a": None, "b": "loudly"},
-    ]
-    assert (
-        result.coverage == (pytest.approx(2.6 / 3, abs=1e-3), 0.65)
-        and result.probabilities[1][1] > 0.9
-    )
+    assert {(x["kind"], x["a"], x["b"]) for x in found["differences"]} == {
+        ("more_general", "A man", "A person"),
+        ("added", None, "loudly"),
+    }
+    assert result.coverage == (pytest.approx(2.6 / 3, abs=1e-3), 0.65)
+    assert result.probabilities[1][1] > 0.9
     assert pickle.loads(pickle.dumps(result)) == result and hash(result)
     with pytest.raises(dataclasses.FrozenInstanceError):
         result.similarity = 5

@@ -179,3 +179,15 @@ def test_the_golden_rules(data_dir):
         return found == [sentence.split() for sentence in rule["sentences"]]
 
     assert sum(map(passes, rules)) >= 48, json.dumps([x["rule"] for x in rules if not passes(x)])
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("It opens in May. A grant pays.", 2),
+        ("She fell ill. Doctors came.", 2),
+        ("See art. IV and No. 5.", 1),
+    ],
+)
+def test_an_everyday_word_is_no_abbreviation(text, count):
+    assert len(sentence_starts(text)) == count

@@ -17,7 +17,7 @@ from vrnn_jax.corpus.wa import read_wa
 from vrnn_jax.decode.figures import respect_figures
 from vrnn_jax.decode.grid import Grid, empty_grid, gold_grid, identity_grid
 from vrnn_jax.decode.links import Decoding, assign, decode, with_unaligned
-from vrnn_jax.engine.loading import open_aligner
+from vrnn_jax.engine.loading import open_engine
 from vrnn_jax.errors import ConfigError, TrainingError
 from vrnn_jax.experiment.match_data import gather
 from vrnn_jax.readers.chunks import parse_chunks
@@ -109,7 +109,7 @@ def test_tuning_a_shipped_model_teaches_it_the_users_labels(tmp_path, fast):
 def test_no_test_pair_reaches_the_shipped_recipe(data_dir):
     config = Config(dataset="all2016", head="match", extra="sts")
     dataset = datasets.load_named("all2016")
-    material = gather(config, dataset, open_aligner("fast"))
+    material = gather(config, dataset, open_engine("fast").aligner)
     tests = PairIndex([pair for pairs in dataset.test.values() for pair in pairs])
     assert len(material.scored_only) > 500 and not any(map(tests.find, material.seen))
 
@@ -126,7 +126,7 @@ def test_a_2016_model_may_not_teach_a_2015_one():
 def test_distillation_pairs_are_new_and_labelled_by_the_teacher():
     dataset = datasets.load_named("sample")
     material = gather(
-        Config(dataset="sample", head="match", teacher="fast"), dataset, open_aligner("fast")
+        Config(dataset="sample", head="match", teacher="fast"), dataset, open_engine("fast").aligner
     )
     taught, count = material.curriculum(with_dev=False).pools[1]
     known = {(p.a, p.b) for p in material.fit}

@@ -8,26 +8,27 @@ import numpy as np
 from jax.sharding import Mesh
 
 from vrnn_jax.arrays.pieces import fill_batches, packed, pair_pieces
-from vrnn_jax.models.pair_encoders import read_alone, read_together
+from vrnn_jax.models.pair_encoders import attention_bias, looking
+from vrnn_jax.nn import transformer
 from vrnn_jax.nn.layers import Params
 from vrnn_jax.runtime import dispatch, programs
 from vrnn_jax.text.encoder_files import BertSizes
 from vrnn_jax.types import Sentence
 
 
-def _alone(sizes: BertSizes, weights: tuple[Params, Params], batch: Any) -> Any:
-    pieces, packing, _ = batch
-    return read_alone(sizes, weights[1], pieces, packing)
+def _embed(sizes: BertSizes, weights: Params, batch: Any) -> Any:
+    return transformer.embed(sizes, weights, *batch)
 
 
-def _together(sizes: BertSizes, weights: tuple[Params, Params], batch: Any) -> Any:
-    (params, frozen), (pieces, packing, states) = weights, batch
-    return read_together(sizes, params.get("encoder", {}), frozen, pieces, states, None, packing)
+def _layer(sizes: BertSizes, weights: tuple[Params, Params], batch: Any) -> Any:
+    (own, frozen), (pieces, packing, x) = weights, batch
+    return transformer.layer(sizes, frozen, {}, x, attention_bias(pieces, own), packing)
 
 
 @cache
-def _compiled(layers: Callable[..., Any], sizes: BertSizes, mesh: Mesh) -> Callable[..., Any]:
-    return programs.for_batches(partial(layers, sizes), mesh, layers.__name__, sizes)
+def _compiled(step: Callable[..., Any], sizes: BertSizes, mesh: Mesh) -> Callable[..., Any]:
+    """One program serves all the layers, which is most of what there is to compile."""
+    return programs.for_batches(partial(step, sizes), mesh, step.__name__, sizes)
 
 
 def _read(
@@ -38,7 +39,11 @@ def _read(
     def build(length: int, numbers: list[int]) -> Any:
         pieces, packing = packed([sequences[i] for i in numbers], length)
         if not states:
-            return pieces, packing, None
+            return (
+                pieces,
+                packing,
+                [x.ravel()[packing.places] for x in (pieces.ids, pieces.positions)],
+            )
         inputs = np.concatenate([states[i] for i in numbers])
         return pieces, packing, np.pad(inputs, ((0, len(packing.places) - len(inputs)), (0, 0)))
 
@@ -59,9 +64,18 @@ def piece_states(
     """For each pair, its pieces' states after the lower layers and after all of them."""
     distinct = dict.fromkeys(side.tokens for pair in pairs for side in pair)
     pieces = {tokens: pieces_of(tokens) for tokens in distinct}
-    lower, upper = (
-        partial(_compiled(layers, sizes, mesh), weights) for layers in (_alone, _together)
-    )
+    (params, frozen), half = weights, sizes.layers // 2
+
+    def through(layers: range, batch: Any) -> Any:
+        *places, x = batch
+        if layers.start == 0:
+            x = _compiled(_embed, sizes, mesh)(frozen["embedding"], x)
+        for n in layers:
+            own = looking(sizes, params.get("encoder", {}), n), frozen[f"layer{n + 1}"]
+            x = _compiled(_layer, sizes, mesh)(own, (*places, x))
+        return x
+
+    lower, upper = (partial(through, x) for x in (range(half), range(half, sizes.layers)))
     alone = dict(zip(pieces, _read(lower, mesh, list(pieces.values()), ()), strict=True))
     middle = [np.concatenate([alone[a.tokens], alone[b.tokens]]) for a, b in pairs]
     joined = [pair_pieces(pieces[a.tokens], pieces[b.tokens]) for a, b in pairs]

@@ -26,7 +26,6 @@ _GIST_PULL, _GIST_PULL_TO_PRIOR = (
     1000.0,
     200.0,
 )  # The judge's states have many numbers to overfit with.
-_CLOSE_WORDINGS = 400
 _SET_ASIDE, _FOLDS, _AT_ONCE = 0.2, 4, 128
 _FROM_CONTRADICTION = (
     1 / 3
@@ -79,11 +78,12 @@ def _examples(
 
 
 def _close_wordings(engine: Engine) -> list[Example]:
-    """Few pupils copy the reference with one word wrong, so alone they teach that a copy is right."""
-    edits = [x for x in read_variants("train") if x.same or (x.blamed_a and x.blamed_b)]
-    judgements = [
-        Judgement(Row("", 0, x.a, x.b), x.same) for x in edits[:: len(edits) // _CLOSE_WORDINGS]
-    ]
+    """Few pupils copy the reference with one word wrong, so alone they teach that a copy is right.
+
+    These are the development edits, since the reviewer has seen the others.
+    """
+    edits = [x for x in read_variants("dev") if x.same or (x.blamed_a and x.blamed_b)]
+    judgements = [Judgement(Row("", 0, x.a, x.b), x.same) for x in edits]
     return list(_examples(engine, judgements).values())
 
 

@@ -14,7 +14,7 @@ from vrnn_jax.jobs.evidence import Sources
 from vrnn_jax.jobs.explain import explain_prepared
 from vrnn_jax.jobs.faults import Fault, find_faults
 from vrnn_jax.jobs.statements import Statements, statements
-from vrnn_jax.jobs.support import Inquiry, Question, inquire, passage, support_of
+from vrnn_jax.jobs.support import JOINT, Inquiry, Question, inquire, passage, support_of
 from vrnn_jax.readers.documents import as_document, as_sources
 from vrnn_jax.readers.rows import Row
 from vrnn_jax.results.claims import CHECK_VERDICTS, Check, Claim, Evidence, Problem
@@ -50,6 +50,7 @@ class _Ruling(NamedTuple):
     inquiry: Inquiry
     support: float
     comparison: Explanation | None
+    compared: list[int]  # The sentences of the sources that it is with.
 
 
 def open_dossier(engine: "Engine", row: Row) -> Dossier:
@@ -115,17 +116,18 @@ def check_rows(engine: "Engine", rows: Iterable[Row]) -> Iterator[Check]:
 
 
 def _rule(engine: "Engine", questions: Sequence[Question], checking: Checking) -> list[_Ruling]:
-    """A claim in doubt is also aligned with its best sentence, to find the phrases at fault."""
+    """A claim in doubt is also aligned with its best sentences, to find the phrases at fault."""
     rulings = [
-        _Ruling(x, support_of(x.signs, checking.weights), x.comparison)
+        _Ruling(x, support_of(x.signs, checking.weights), x.comparison, x.found.sentences[:1])
         for x in inquire(engine, questions)
     ]
     wanted = [
         n for n, x in enumerate(rulings) if x.support < checking.supported and not x.comparison
     ]
+    for n in wanted:
+        rulings[n] = rulings[n]._replace(compared=sorted(rulings[n].inquiry.found.sentences[:2]))
     pairs = [
-        (passage(questions[n].sources, rulings[n].inquiry.found.sentences[:1]), questions[n].claim)
-        for n in wanted
+        (passage(questions[n].sources, rulings[n].compared), questions[n].claim) for n in wanted
     ]
     for n, comparison in zip(wanted, explain_prepared(engine, pairs, review=False), strict=True):
         rulings[n] = rulings[n]._replace(comparison=comparison)
@@ -139,6 +141,17 @@ def _evidence(sources: Sources, sentence: int, within: tuple[int, int] | None = 
     return Evidence(**vars(sources.documents[source].quote(*span)), source=source)
 
 
+def _counterpart(sources: Sources, compared: Sequence[int], span: tuple[int, int]) -> Evidence:
+    """`span` is within the passage of those sentences, and is cut to the one that it starts in."""
+    start, stop = span
+    for sentence in compared:
+        size = len(sources.text(sentence))
+        if start < size:
+            break
+        start, stop = start - size - len(JOINT), stop - size - len(JOINT)
+    return _evidence(sources, sentence, (start, min(stop, size)))
+
+
 def _claim(dossier: Dossier, number: int, ruling: _Ruling | None, checking: Checking) -> Claim:
     start, stop = dossier.text.spans[number]
     quote = vars(dossier.text.quote(start, stop))
@@ -147,13 +160,13 @@ def _claim(dossier: Dossier, number: int, ruling: _Ruling | None, checking: Chec
     found, support = ruling.inquiry.found, ruling.support
     faults: list[Fault] = []
     if support < checking.supported and ruling.comparison:
-        faults = find_faults(ruling.comparison, found)
+        faults = find_faults(ruling.comparison, found, ruling.inquiry.contradiction)
     problems = tuple(
         Problem(
             fault.kind,
             round((1 - support) * fault.share, 3),
             dossier.text.quote(start + fault.b[0], start + fault.b[1]),
-            fault.a and _evidence(dossier.sources, found.sentences[0], fault.a),
+            fault.a and _counterpart(dossier.sources, ruling.compared, fault.a),
         )
         for fault in faults
     )

@@ -11,6 +11,7 @@ from vrnn_jax.text.search import words_of
 from vrnn_jax.types import Span
 
 _LEAST_SHARE = 0.5  # Of the worst phrase's suspicion, for another to be named beside it.
+_HARDLY_ALIKE = 2  # A link's score.
 _BORROWED = 0.25  # A word that only another sentence has is this suspect.
 _IF_EQUIVALENT = 0.4  # New words are less suspect where the aligner takes them for a rewording.
 _BY_KIND = {
@@ -27,15 +28,15 @@ class Fault(NamedTuple):
     kind: str
     share: float  # 1 for the worst.
     b: Span  # Within the claim,
-    a: Span | None  # and within the best sentence of the evidence.
+    a: Span | None  # and within the sentences that it was compared with.
 
 
 def _span(text: Text, chunks: tuple[int, ...]) -> Span:
     return text.chunks[min(chunks)].span[0], text.chunks[max(chunks)].span[1]
 
 
-def find_faults(comparison: Explanation, found: Found) -> list[Fault]:
-    """Worst first. `comparison` is of the best sentence with the claim."""
+def find_faults(comparison: Explanation, found: Found, contradiction: float | None) -> list[Fault]:
+    """Worst first. `comparison` is of the best sentences with the claim."""
     a, b = comparison.a, comparison.b
     lacking = (1 - found.in_evidence + 1 - found.in_sources) / 2 + _BORROWED * (
         found.in_evidence - found.in_best
@@ -44,7 +45,12 @@ def find_faults(comparison: Explanation, found: Found) -> list[Fault]:
     ends = np.cumsum([len(words_of(chunk.text)) for chunk in b.chunks])
     by_chunk = [float(own.sum()) for own in np.split(by_word, ends[:-1])]
     sure = {x.b: x.confidence or 0 for x in comparison.differences if comparison.verdict}
-    phrases = [(link.kind, link.b, link.a) for link in comparison.links]
+    # Where the judge sees no clash, a phrase that is hardly like its partner is simply new.
+    clashes = contradiction is None or contradiction > 0.5
+    phrases = [
+        (x.kind, x.b, x.a) if clashes or x.score > _HARDLY_ALIKE else ("added", x.b, ())
+        for x in comparison.links
+    ]
     phrases += [
         ("added", run, _in_its_place(comparison, run))
         for run in _runs(wordy(b, comparison.unaligned.b))

@@ -22,9 +22,8 @@ from vrnn_jax.types import Span
 if TYPE_CHECKING:
     from vrnn_jax.engine.core import Engine
 
-_BENEFIT_OF_DOUBT = log_odds(
-    0.3
-)  # Enough for a point, in an answer that is likely right as a whole.
+# Enough for a point, in an answer that is likely right as a whole.
+_BENEFIT_OF_DOUBT = log_odds(0.35)
 _OF_THE_POINT_ITSELF = {"entailed": 0.5, "covered": 1.0}
 _PLAINLY_CONTRADICTED = log_odds(0.98) / 3
 _RULED_OUT, _CERTAIN = log_odds(0.08), 20.0
@@ -132,7 +131,7 @@ def _points(attempt: Attempt, found: Assessment) -> Iterator[Point]:
         elif contradicted >= 0:
             verdict, credit = "contradicted", credit / 2
         else:
-            verdict = "missed"
+            verdict, phrase = "missed", None
         if verdict != "missed" and not phrase:
             phrase = answer.spans[0][0], answer.spans[-1][1]
         yield Point(

@@ -26,6 +26,7 @@ SIGNS = (
     "bias", "entailed", "doubted", "contradicted", "edited", "new_share", "new_words", "new_figure",
     "outside_evidence", "outside_best", "new_word_pairs", "out_of_order", "stitched", "spliced",
 )  # fmt: skip
+JOINT = "\n\n"  # Between the sentences of a passage.
 _VERBATIM, _AT_FAULT = 0.999, 0.45
 _NEAR_COPY = 0.7  # The share of a claim's words that stand in one sentence, in the same order.
 
@@ -45,7 +46,7 @@ class Inquiry(NamedTuple):
 
 
 def passage(sources: Sources, sentences: Sequence[int]) -> Prepared:
-    text = "\n\n".join(sources.text(i) for i in sorted(sentences))
+    text = JOINT.join(sources.text(i) for i in sorted(sentences))
     return Prepared(text, tokenize(text), None)
 
 

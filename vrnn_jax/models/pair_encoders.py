@@ -5,12 +5,13 @@ A view is [pair, side, word, ·] states in sentence context. Both sides are trea
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jax import Array
 
 from vrnn_jax.arrays.batching import PADDING
 from vrnn_jax.arrays.forest import Chains, Nodes, Trees
 from vrnn_jax.arrays.grids import GridBatch
-from vrnn_jax.arrays.pieces import Packing, Pieces
+from vrnn_jax.arrays.pieces import Pieces
 from vrnn_jax.models.zoo import Network, recurrent_encoder
 from vrnn_jax.nn import transformer
 from vrnn_jax.nn.layers import MASKED, Params, dropout, split_key, standardize
@@ -21,51 +22,33 @@ from vrnn_jax.text.encoder_files import BertSizes
 _BIAS_SCALE = 10.0  # Adam's steps are of one size, and these few weights have far to go.
 
 
-def _masks(pieces: Pieces) -> tuple[Array, Array]:
-    """Where attention would look at the other sentence, and the bias that hides the padding."""
-    sides = pieces.sides
-    return (sides[:, :, None] != sides[:, None])[:, None], MASKED * (sides == PADDING)[
-        :, None, None
-    ]
+def attention_bias(pieces: Pieces, own: Params) -> Array:
+    """[row, head, piece, piece]. `own` has a layer's weights for looking at the other sentence."""
+    sides, ids = pieces.sides[:, None], pieces.ids[:, None]
+    across = sides[..., None] != sides[:, :, None]
+    equal = across & (ids[..., None] == ids[:, :, None])
+    learned = own["across"][:, None, None] * across + own["equal"][:, None, None] * equal
+    return _BIAS_SCALE * learned + MASKED * (sides == PADDING)[:, :, None]
 
 
-def read_alone(
-    sizes: BertSizes, frozen: Params, pieces: Pieces, packing: Packing | None = None
-) -> Array:
-    """The lower layers."""
-    across, padding = _masks(pieces)
-    ids, positions = (transformer.to_slots(x, packing) for x in (pieces.ids, pieces.positions))
-    x = transformer.embed(sizes, frozen["embedding"], ids, positions)
-    for n in range(sizes.layers // 2):
-        x = transformer.layer(
-            sizes, frozen[f"layer{n + 1}"], {}, x, MASKED * across + padding, packing
-        )
-    return x
+def looking(sizes: BertSizes, params: Params, layer: int) -> Params:
+    """A layer without weights of its own reads each sentence alone."""
+    never = np.full(sizes.heads, MASKED / _BIAS_SCALE, np.float32)
+    return params.get(f"layer{layer + 1}") or {"across": never, "equal": 0 * never}
 
 
-def read_together(
-    sizes: BertSizes,
-    params: Params,
-    frozen: Params,
-    pieces: Pieces,
-    x: Array,
-    key: Array | None,
-    packing: Packing | None = None,
-) -> Array:
-    """The upper layers. Those without `params` read each sentence alone too."""
-    (across, padding), keys = _masks(pieces), split_key(key, sizes.layers)
-    equal = across & (pieces.ids[:, :, None] == pieces.ids[:, None])[:, None]
-    for n in range(sizes.layers // 2, sizes.layers):
-        name, bias = f"layer{n + 1}", MASKED * across
-        if own := params.get(name, {}):
-            bias = _BIAS_SCALE * (
-                own["across"][:, None, None] * across + own["equal"][:, None, None] * equal
-            )
-            x = dropout(keys[n], x, 0.05, shared=(1,))
-        x = transformer.layer(
-            sizes, frozen[name], own.get("adapters", {}), x, bias + padding, packing
-        )
-    return x
+def _read(
+    sizes: BertSizes, params: Params, frozen: Params, pieces: Pieces, key: Array | None
+) -> list[Array]:
+    """The states after the lower layers, and after all of them."""
+    x = transformer.embed(sizes, frozen["embedding"], pieces.ids, pieces.positions)
+    states = []
+    for n, layer_key in enumerate(split_key(key, sizes.layers)):
+        own = looking(sizes, params, n)
+        x = dropout(layer_key, x, 0.05, shared=(1,)) if f"layer{n + 1}" in params else x
+        weights, bias = frozen[f"layer{n + 1}"], attention_bias(pieces, own)
+        states.append(x := transformer.layer(sizes, weights, own.get("adapters", {}), x, bias))
+    return [states[sizes.layers // 2 - 1], x]
 
 
 def transformer_encoder(sizes: BertSizes, rank: int) -> Network:
@@ -87,8 +70,7 @@ def transformer_encoder(sizes: BertSizes, rank: int) -> Network:
         pieces, views = batch.pieces, batch.piece_states
         assert pieces is not None
         if views is None:
-            middle = read_alone(sizes, frozen, pieces)
-            views = middle, read_together(sizes, params, frozen, pieces, middle, key)
+            views = _read(sizes, params, frozen, pieces, key)
         rows, _, words = batch.chunks.shape
         owners = jnp.where(pieces.words == PADDING, PADDING, pieces.sides * words + pieces.words)
         pooling = jax.nn.one_hot(owners, 2 * words, axis=1)

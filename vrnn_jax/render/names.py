@@ -62,11 +62,15 @@ def diff_headline(result: Diff) -> str:
     counts = Counter(change.kind for change in result.changes)
     if not counts:
         return "The texts are the same, but for white space."
-    listed = ", ".join(f"{counts[kind]} {kind}" for kind in CHANGE_KINDS if counts[kind])
-    matter = sum(counts[kind] for kind in OF_MEANING)
-    lead = (
-        f"{matter} change{'s' * (matter > 1)} of meaning"
-        if matter
-        else "No change of meaning was found"
+    grave, harmless = (
+        ", ".join(
+            f"{counts[x]} {x}" for x in CHANGE_KINDS if counts[x] and (x in OF_MEANING) == matters
+        )
+        for matters in (True, False)
     )
-    return f"{lead}: {listed}."
+    if not grave:
+        return f"No change of meaning was found: {harmless}."
+    total = sum(counts[kind] for kind in OF_MEANING)
+    return f"{total} change{'s' * (total > 1)} of meaning: {grave}." + f" Also {harmless}." * bool(
+        harmless
+    )

@@ -14,7 +14,7 @@ class Point(Quote):
     """A key point of the reference."""
 
     verdict: str
-    b: Quote | None  # The answer's phrase that gives or contradicts it, or comes nearest.
+    b: Quote | None  # The answer's phrase that gives or contradicts it.
     weight: float
     credit: float  # From 0 to 1. The mark is the weighted mean of these.
 

@@ -16,6 +16,10 @@ _ENCLOSING = "\"'()[]`\\\u201c\u201d\u2018\u2019"
 _UNENCLOSED = re.compile(
     r"""["()\[\]`\\\u201c\u201d]|(?<!\w)['\u2018]|['\u2019](?!\w)|[\s\ud800-\udfff]"""
 )
+# Everyday words that are on sentencex's list of abbreviations.
+_NO_ABBREVIATION = re.compile(
+    r"\b(?:me|[Nn]o|[Mm]ay|miss|art|ok|OK|[Ff]ed|ill|con)\.\s+(?=[A-Z][a-z' ])"
+)
 _LABEL = re.compile(r"(?<!\S)(?:[\u2022\u2043] ?)?(\d{1,2}|[a-z])(?:\.\)|[.)])(?=\s+\S)")
 
 
@@ -50,7 +54,7 @@ def _is_deliberate(line: str, following: str, width: int, is_prose: bool) -> boo
 def _starts_in_block(block: str) -> list[int]:
     first = len(block) - len(block.lstrip())
     plain, labels = _UNENCLOSED.sub(" ", block), _list_labels(block, first)
-    starts, at = {first, *labels}, 0
+    starts, at = {first, *labels, *(x.end() for x in _NO_ABBREVIATION.finditer(block))}, 0
     for sentence in segment("en", plain):
         if not (words := sentence.strip()):
             continue

@@ -76,7 +76,7 @@
     const hidden = partners.map((x) => x.getBoundingClientRect()).some((box) => box.top < ceiling || box.bottom > innerHeight);
     const peek = root.querySelector(".peek");
     peek.hidden = !hidden;
-    if (hidden) peek.textContent = `↔ ${partners.map((x) => x.textContent.trim()).join(" ")}`;
+    if (hidden) peek.textContent = `↔ ${partners.map((x) => x.textContent).join(" ").replace(/\s+(?=[,.;])/g, "")}`;
   }
 
   // The menus' state is kept in the history entry, so that Back shows what it applies.
