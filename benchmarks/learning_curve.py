@@ -19,7 +19,7 @@ from vrnn_jax.experiment.score_table import measures, run_on
 from vrnn_jax.experiment.tune_reviewer import EPOCHS, LEARNING_RATE
 from vrnn_jax.experiment.tuning import tuned
 from vrnn_jax.jobs.model import engine_of
-from vrnn_jax.readers.labels import Judgement
+from vrnn_jax.readers.labelled_tables import Judgement
 from vrnn_jax.readers.rows import Row
 from vrnn_jax.train.adam import Plan
 

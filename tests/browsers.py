@@ -7,4 +7,6 @@ HOSTILE = '<img src="x" onerror="window.ran = 1"> </script><script>window.ran = 
 
 def assert_accessible(page):
     found = Axe().run(page).response["violations"]
-    assert not [(x["id"], x["nodes"][0]["html"], x["nodes"][0]["failureSummary"]) for x in found]
+    assert not found, [
+        (x["id"], x["nodes"][0]["html"], x["nodes"][0]["failureSummary"]) for x in found
+    ]

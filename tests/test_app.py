@@ -6,9 +6,9 @@ from playwright.sync_api import expect
 from servers import long_versions
 
 from vrnn_jax.readers.headers import Options
-from vrnn_jax.readers.labels import read_judgements
+from vrnn_jax.readers.labelled_tables import read_judgements
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture

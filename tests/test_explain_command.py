@@ -55,7 +55,11 @@ def test_spreadsheets_repeat_the_rows_and_hold_no_formula(explain, tmp_path, suf
     with path.open(encoding="utf-8-sig", newline="") as stream:
         rows = list(csv.reader(stream, delimiter=delimiter))
     assert [[cell.removeprefix("'") for cell in row[:4]] for row in rows] == ROWS
-    assert rows[0][4] == "vrnn_similarity" and rows[3][4] == "5.0" and "empty" in rows[2][-1]
+    assert (
+        rows[0][4] == "vrnn_similarity"
+        and rows[3][4] == "5.0"
+        and "empty" in rows[2][rows[0].index("vrnn_error")]
+    )
     assert not any(cell.startswith(("=", "@")) for row in rows for cell in row)
 
 

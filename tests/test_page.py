@@ -67,9 +67,7 @@ def test_a_thousand_pairs_sort_and_filter(show, fast):
     )
     page = show(vrnn_jax.to_html(results))
     page.select_option("[name=sort]", "1")
-    shown = page.evaluate(
-        "[...document.querySelectorAll('article')].map(e => +e.dataset.similarity)"
-    )
+    shown = page.evaluate("[...document.querySelectorAll('article')].map(e => +e.dataset.rank)")
     assert shown == sorted(result.similarity for result in results)
     page.select_option("[name=filter]", "OPPO")
     opposite = sum(any(link.type == "OPPO" for link in result.links) for result in results)

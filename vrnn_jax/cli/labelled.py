@@ -7,7 +7,7 @@ from pathlib import Path
 from vrnn_jax.cli.flags import Flags
 from vrnn_jax.cli.job import TABLE_FLAGS, add_table_flags, table_options
 from vrnn_jax.errors import ConfigError, InputError
-from vrnn_jax.readers.labels import JOB_NAMES, Judgement, read_judgements
+from vrnn_jax.readers.labelled_tables import JOB_NAMES, Judgement, read_judgements
 from vrnn_jax.render.judgements import format_tuning
 from vrnn_jax.store import saved
 from vrnn_jax.system.files import atomic_path, write_json

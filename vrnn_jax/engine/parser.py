@@ -10,7 +10,7 @@ import numpy as np
 
 from vrnn_jax import runtime
 from vrnn_jax.arrays.batching import group_by_shape
-from vrnn_jax.arrays.sentences import LENGTHS, SyntaxBatch, padded_length, syntax_batch
+from vrnn_jax.arrays.sentences import SyntaxBatch, syntax_batch
 from vrnn_jax.decode.trees import best_tree
 from vrnn_jax.errors import InputError
 from vrnn_jax.models import syntax
@@ -22,6 +22,7 @@ from vrnn_jax.text.encoder_files import EncoderFiles, open_encoder
 from vrnn_jax.text.words import lexicon
 from vrnn_jax.types import Pair, Sentence, spans_from_starts
 
+LENGTHS = (12, 24, 64, 256, 1024)  # Fewer than in training, since a user waits for each to compile.
 MAX_TOKENS = LENGTHS[-1]
 _TOKENS_PER_BATCH = 768
 _SHIPPED = saved.SHIPPED / "syntax"
@@ -69,7 +70,7 @@ class Parser:
                 cuts = 0.5 + np.tanh(starts[row, 1:size] / 2) / 2
                 yield Sentence(tokens, chunks, heads, (1.0, *cuts.tolist()))
 
-        batches = group_by_shape([padded_length(len(s)) for s in distinct], _rows)
+        batches = group_by_shape([next(x for x in LENGTHS if x >= len(s)) for s in distinct], _rows)
         found = dispatch.run_batches(
             batches, build, lambda _, batch: run(self._params, batch), split, self._mesh
         )

@@ -1,9 +1,9 @@
 """Runs every network in every shape that it has, so that no later text waits for the compiler."""
 
-from vrnn_jax.arrays import pieces, sentences
+from vrnn_jax.arrays import pieces
 from vrnn_jax.arrays.grids import SHAPES, Shape
 from vrnn_jax.arrays.reviews import REVIEW_SHAPES, Exhibit
-from vrnn_jax.engine import judge
+from vrnn_jax.engine import judge, parser
 from vrnn_jax.engine.core import Engine
 from vrnn_jax.text.readings import Reading
 from vrnn_jax.types import ROOT, Sentence, spans_from_starts
@@ -16,7 +16,7 @@ def _filling(shape: Shape) -> Sentence:
 
 def warm_up(engine: Engine) -> None:
     aligner, word = engine.aligner, _filling(Shape(0, 1, 1))
-    engine.parser.parse([("a",) * length for length in sentences.LENGTHS], aligner.needs_trees)
+    engine.parser.parse([("a",) * length for length in parser.LENGTHS], aligner.needs_trees)
     list(aligner.raw_grids([(_filling(shape), word) for shape in SHAPES]))
     marks_and_word = 5
     aligner.read_pieces(

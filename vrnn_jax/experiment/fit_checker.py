@@ -17,7 +17,7 @@ from vrnn_jax.errors import InputError
 from vrnn_jax.jobs.check import open_dossier
 from vrnn_jax.jobs.support import SIGNS, inquire
 from vrnn_jax.metrics.labels import auc, balanced_accuracy
-from vrnn_jax.readers.labels import Judgement
+from vrnn_jax.readers.labelled_tables import Judgement
 from vrnn_jax.readers.rows import Row
 from vrnn_jax.system.progress import Progress
 

@@ -17,7 +17,7 @@ from vrnn_jax.jobs.credit import SIGNS, Attempt, Findings, examine
 from vrnn_jax.jobs.mark import assess, evident, point_weights
 from vrnn_jax.jobs.scripts import read_script
 from vrnn_jax.metrics.labels import auc
-from vrnn_jax.readers.labels import Judgement
+from vrnn_jax.readers.labelled_tables import Judgement
 from vrnn_jax.readers.rows import Row
 from vrnn_jax.system.progress import Progress
 
@@ -32,7 +32,7 @@ _FROM_CONTRADICTION = (
 )  # The chance from which a point is called contradicted; few answers are.
 
 
-class Example(NamedTuple):
+class MarkedAnswer(NamedTuple):
     findings: Findings
     weights: np.ndarray  # Of the points. They sum to 1.
     value: float
@@ -58,26 +58,26 @@ def _attempts(row: Row) -> list[Attempt]:
 
 def _examples(
     engine: Engine, judgements: Sequence[Judgement], marking: Marking | None = None
-) -> dict[int, Example]:
+) -> dict[int, MarkedAnswer]:
     """By the judgement's number. With several references, the one that `marking` likes best counts."""
     own = [
         (n, x) for n, given in enumerate(judgements) for x in _attempts(given.row) if not evident(x)
     ]
-    found: dict[int, Example] = {}
+    found: dict[int, MarkedAnswer] = {}
 
-    def liking(x: Example) -> float:
+    def liking(x: MarkedAnswer) -> float:
         return assess(x.findings, marking).margin(x.weights) if marking else 0
 
     for (n, attempt), findings in zip(own, _examined(engine, [x for _, x in own]), strict=True):
         weights, given = point_weights(attempt), judgements[n]
-        new = Example(
+        new = MarkedAnswer(
             findings, weights / weights.sum(), given.value or 0, given.label == "contradictory"
         )
         found[n] = max(found.get(n, new), new, key=liking)
     return found
 
 
-def _close_wordings(engine: Engine) -> list[Example]:
+def _close_wordings(engine: Engine) -> list[MarkedAnswer]:
     """Few pupils copy the reference with one word wrong, so alone they teach that a copy is right.
 
     These are the development edits, since the reviewer has seen the others.
@@ -115,7 +115,7 @@ def _named(weights: np.ndarray) -> dict[str, float]:
 
 
 def _fit_given(
-    examples: Sequence[Example], prior: Marking | None = None
+    examples: Sequence[MarkedAnswer], prior: Marking | None = None
 ) -> tuple[dict[str, float], list[float]]:
     x, y = (
         np.array([one.features for one in examples]),
@@ -130,7 +130,7 @@ def _fit_given(
     return _named(fitted), fitted[len(SIGNS) :].round(5).tolist()
 
 
-def _fit_contradiction(examples: Sequence[Example]) -> dict[str, float]:
+def _fit_contradiction(examples: Sequence[MarkedAnswer]) -> dict[str, float]:
     """Among answers that are not correct, each by its likeliest point."""
     wrong, columns = (
         [x for x in examples if x.value < 1],

@@ -13,7 +13,7 @@ from vrnn_jax.jobs.scripts import question_of
 from vrnn_jax.metrics.correlation import correlations
 from vrnn_jax.metrics.labels import auc, balanced_accuracy, set_f1
 from vrnn_jax.readers.documents import as_list
-from vrnn_jax.readers.labels import Judgement
+from vrnn_jax.readers.labelled_tables import Judgement
 from vrnn_jax.results.changes import OF_MEANING
 from vrnn_jax.system.progress import counted
 from vrnn_jax.text.search import stems_of

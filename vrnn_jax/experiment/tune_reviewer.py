@@ -15,7 +15,7 @@ from vrnn_jax.errors import InputError
 from vrnn_jax.experiment.fit_reviewer import fit_reviewer, heard, teach
 from vrnn_jax.experiment.lessons import blank_lesson, from_variant, set_links
 from vrnn_jax.jobs.diff import diff_rows
-from vrnn_jax.readers.labels import Judgement
+from vrnn_jax.readers.labelled_tables import Judgement
 from vrnn_jax.text.inputs import prepare
 from vrnn_jax.text.readings import evidently_same
 from vrnn_jax.train.adam import Plan

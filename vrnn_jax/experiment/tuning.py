@@ -14,7 +14,7 @@ from vrnn_jax.experiment import score_table
 from vrnn_jax.experiment.fit_checker import tune_checker
 from vrnn_jax.experiment.fit_marker import tune_marker
 from vrnn_jax.experiment.tune_reviewer import changed_sentences, tune_reviewer
-from vrnn_jax.readers.labels import Judgement
+from vrnn_jax.readers.labelled_tables import Judgement
 from vrnn_jax.train.adam import Plan
 
 _HELD_OUT, _MOST_HELD_OUT = 0.25, 0.5

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from vrnn_jax.engine.core import Engine
 
 
-class Job(NamedTuple):
+class JobKind(NamedTuple):
     result_type: type
     run: Callable[["Engine", Iterable[Row]], Iterator[Any]]
     figure: str  # The attribute that says it in one number, from 0 to 1.
@@ -28,8 +28,8 @@ def _explain_rows(engine: "Engine", rows: Iterable[Row]) -> Iterator[Explanation
 
 
 JOBS = {
-    "explain": Job(Explanation, _explain_rows, "same_meaning"),
-    "check": Job(Check, check_rows, "support"),
-    "diff": Job(Diff, diff_rows, "meaning_changed"),
-    "mark": Job(Mark, mark_rows, "mark"),
+    "explain": JobKind(Explanation, _explain_rows, "same_meaning"),
+    "check": JobKind(Check, check_rows, "support"),
+    "diff": JobKind(Diff, diff_rows, "meaning_changed"),
+    "mark": JobKind(Mark, mark_rows, "mark"),
 }

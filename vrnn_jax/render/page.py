@@ -130,7 +130,7 @@ def page_parts(
             yield result
 
     if kind not in _VIEWS:
-        raise InputError(f"a page shows the results of a job, not a {kind.__name__}")
+        raise InputError(f"a page shows the results of a job, not {kind.__name__}")
     shown: dict[str, Any] = {"results": of_one_kind()}
     if kind is Mark:  # The class's totals stand above its answers.
         marks = list(of_one_kind())

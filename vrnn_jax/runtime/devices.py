@@ -51,10 +51,15 @@ def require_device(kind: str) -> None:
         raise UnavailableError(f"--device={kind}, but JAX has no {kind.upper()} here: {fix}")
 
 
+def cores() -> int:
+    """Those that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def describe_devices() -> str:
     processes = f" in {jax.process_count()} processes" if jax.process_count() > 1 else ""
-    cores = f" ({os.cpu_count()} cores)" if jax.default_backend() == "cpu" else ""
-    return f"{jax.device_count()} x {jax.devices()[0].device_kind}{cores}{processes}"
+    counted = f" ({cores()} cores)" if jax.default_backend() == "cpu" else ""
+    return f"{jax.device_count()} x {jax.devices()[0].device_kind}{counted}{processes}"
 
 
 def judge_precision() -> str:

@@ -1,6 +1,5 @@
 """Keeps every core or device busy with batches, while Python builds the next and reads the last."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -26,8 +25,7 @@ def threads() -> int:
     """How many programs to run at once. XLA can't spread small products over a CPU's cores."""
     if jax.device_count() > 1 or jax.default_backend() != "cpu":
         return 1
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, _MOST_THREADS)
+    return min(devices.cores(), _MOST_THREADS)
 
 
 @cache

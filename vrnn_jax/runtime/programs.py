@@ -20,14 +20,18 @@ from jax.experimental.compilation_cache import compilation_cache
 from jax.sharding import Mesh, PartitionSpec
 
 from vrnn_jax.errors import InputError
-from vrnn_jax.runtime.devices import DATA, exact
+from vrnn_jax.runtime.devices import DATA, cores, exact
 from vrnn_jax.system import cache
 
 # Callers keep the cores busy with whole programs, so splitting or fusing further only costs time.
 _CPU_OPTIONS = {
     "xla_cpu_experimental_ynn_fusion_type": "LIBRARY_FUSION_TYPE_INDIVIDUAL_DOT",
     "xla_disable_hlo_passes": "cpu-parallel-task-assigner",
-}
+    "xla_cpu_prefer_vector_width": 512,
+    # The time goes into library matmuls, so these halve the compiling and cost next to nothing.
+    "xla_backend_optimization_level": 1,
+    "xla_cpu_parallel_codegen_split_count": cores(),
+} | ({"xla_cpu_use_fusion_emitters": False} if jax.__version_info__ < (0, 11) else {})
 _SETTINGS_THAT_CHANGE_A_TRACE = (
     "jax_enable_x64", "jax_default_prng_impl", "jax_threefry_partitionable",
     "jax_random_seed_offset", "jax_numpy_dtype_promotion",

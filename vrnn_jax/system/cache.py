@@ -18,7 +18,7 @@ _DEFAULT_MEGABYTES = 2000
 _BOUNDED = ("checked", "checkpoints", "compiled", "journals", "parses", "traced", "vectors")
 # VRNN_CACHE_DIR may name a folder that holds the user's own files too.
 _OUR_NAME = re.compile(r"[0-9a-f]{20}(-[0-9a-f]{20})?(\.json|\.npz)?|.+-[0-9a-f]{64}-(cache|atime)")
-_PRESENTATION = ("cli", "render")
+_PRESENTATION = ("cli", "render", "server")
 
 
 def _root() -> Path:

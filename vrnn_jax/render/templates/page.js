@@ -20,7 +20,9 @@
   }
 
   // A result is one Tab stop, and the arrow keys move within it.
-  const stops = (article) => all(article, ".text [data-link], .answer [data-link], .own [data-link], .finding, .finding tr[data-link]");
+  function stops(article) {
+    return all(article, ".text [data-link], .answer [data-link], .own [data-link], .finding, .finding tr[data-link]");
+  }
 
   function prepare(root) {
     root.dataset.ready = "";

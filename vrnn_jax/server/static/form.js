@@ -79,7 +79,7 @@ export function showError(error) {
   if (!error) return;
   const field = error.field ?? "form";
   const message = error.message.replace(/^text ([ab])\b/, (_, side) => JOBS[job][side].name);
-  $(`${field}-error`).textContent = (field === "table" ? message : message[0].toUpperCase() + message.slice(1)).replace(/[^.?]$/, "$&.");
+  $(`${field}-error`).textContent = message.replace(/^[a-z](?=[a-z']* )/, (first) => first.toUpperCase()).replace(/[^.?]$/, "$&.");
   if (field === "form") return;
   if (field !== "table") $(field).setAttribute("aria-invalid", true);
   $(field).focus();
