@@ -2,6 +2,7 @@
 
 import io
 import json
+from itertools import accumulate
 
 import docx
 import pytest
@@ -14,6 +15,7 @@ from matplotlib.figure import Figure
 from vrnn_jax.corpus.outside import read_outside
 from vrnn_jax.errors import InputError
 from vrnn_jax.jobs.statements import statements
+from vrnn_jax.metrics.labels import set_f1
 from vrnn_jax.readers.documents import as_document, as_sources, read_document
 from vrnn_jax.text.splitting import sentence_starts
 
@@ -167,6 +169,19 @@ def test_statements_hold_every_visible_character_once(text):
     spans = statements(as_document(text, "a")).spans
     assert "".join("".join(text[i:j] for i, j in spans).split()) == "".join(text.split())
     assert all(text[i:j] == text[i:j].strip() != "" for i, j in spans)
+
+
+def test_sentences_of_web_text(data_dir):
+    if not (rows := read_outside("ewt_sentences", "dev")):
+        pytest.skip("needs outside/ewt_sentences in the data folder")
+    assert set_f1(boundaries(row) for row in rows) > 0.88
+
+
+def boundaries(row):
+    """Gold and found, as counts of the visible characters before each sentence but the first."""
+    sizes = [len("".join(sentence.split())) for sentence in row["sentences"]]
+    found = {len("".join(row["a"][:at].split())) for at in sentence_starts(row["a"])}
+    return set(accumulate(sizes[:-1])), found - {0}
 
 
 def test_the_golden_rules(data_dir):

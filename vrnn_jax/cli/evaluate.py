@@ -13,6 +13,7 @@ from typing import Any
 
 from vrnn_jax.cli import labelled
 from vrnn_jax.cli.flags import Flags
+from vrnn_jax.corpus.outside import shuffled_place
 from vrnn_jax.errors import ConfigError
 from vrnn_jax.jobs.model import engine_of, load
 from vrnn_jax.render.evaluation import format_benchmarks
@@ -28,16 +29,18 @@ def main(argv: Sequence[str]) -> None:
     )
     flags.add("format", str, "text", "Output format.", ("text", "json"))
     flags.add("documents", bool, False, "Score check and diff, in place of explain.")
-    flags.add("sample", int, None, "Score at most this many rows of each outside set.")
+    flags.add(
+        "sample", int, None, "Score at most this many rows of each outside set, or of --input."
+    )
     flags.add("input", str, None, "With --job: the labelled table; - for standard input.")
     labelled.add_labelled_flags(flags)
     flags.add_folders(judge=True)
     flags.parse(argv)
+    if flags.sample is not None and flags.sample < 1:
+        raise ConfigError("--sample must be 1 or more")
     if flags.job:
         return _on_a_table(flags)
     labelled.refuse_without_job(flags, ["input"])
-    if flags.sample is not None and flags.sample < 1:
-        raise ConfigError("--sample must be 1 or more")
     model = load(flags.model, encoder_dir=flags.encoder_dir, judge_dir=flags.judge_dir)
     if flags.documents:
         from vrnn_jax.experiment.score_documents import score_check, score_diff
@@ -69,9 +72,10 @@ def main(argv: Sequence[str]) -> None:
 
 
 def _on_a_table(flags: Flags) -> None:
-    if not flags.input or any(map(flags.given, ("dev_only", "documents", "sample"))):
-        raise ConfigError("--job needs --input, and takes no --dev_only, --documents or --sample")
+    if not flags.input or flags.dev_only or flags.documents:
+        raise ConfigError("--job needs --input, and takes no --dev_only or --documents")
     judgements = labelled.judgements(flags, flags.input)
+    judgements = sorted(judgements, key=lambda x: shuffled_place(x.row.id))[: flags.sample]
     from vrnn_jax.experiment.score_table import score_table
 
     model = load(flags.model, encoder_dir=flags.encoder_dir, judge_dir=flags.judge_dir)

@@ -16,6 +16,10 @@ CHECK_SETS = ("ragtruth_summary", "frank_cnndm", "summedits")
 log = logging.getLogger(__name__)
 
 
+def shuffled_place(name: object) -> int:
+    return zlib.crc32(str(name).encode(errors="replace"))
+
+
 def read_outside(
     name: str, split: str, data_dir: str | None = None, most: int | None = None
 ) -> list[dict[str, Any]]:
@@ -30,4 +34,4 @@ def read_outside(
             rows += [{"id": str(number), **json.loads(line)}] if line.strip() else []
         except (ValueError, TypeError):
             raise InputError(f"{path}, line {number}: not a JSON object") from None
-    return sorted(rows, key=lambda row: zlib.crc32(str(row["id"]).encode()))[:most]
+    return sorted(rows, key=lambda row: shuffled_place(row["id"]))[:most]
