@@ -54,7 +54,7 @@ def test_each_kind_of_change(terms):
 
 def test_the_terminal_puts_meaning_first(terms):
     text = str(terms)
-    assert text.index("[-may-] {+must+}") < text.index("Smoking") < text.index("{+before+}")
+    assert text.index("[-may-]{+must+}") < text.index("Smoking") < text.index("{+before+}")
 
 
 def test_rewrapping_and_renumbering_reach_no_network(fast, monkeypatch):
@@ -143,3 +143,11 @@ def test_a_table_of_versions_and_a_new_file(cli, fast, tmp_path):
         ("added", "New text."),
     ]
     assert cli("diff", f"--input={tmp_path / 'in.csv'}", "--output=x.docx").status == 2
+
+
+def test_a_figure_that_is_simply_added_is_a_change():
+    result = vrnn_jax.diff(
+        "Copyright (C) 1991 Norvale, Inc.", "Copyright (C) 1991, 1999 Norvale, Inc."
+    )
+    assert [x.kind for x in result.changes] == ["changed"]
+    assert "{+, 1999+} Norvale" in str(result)

@@ -27,6 +27,7 @@ class Judging(NamedTuple):
     different: float = 0.4  # and the greatest that is called different.
     calibration: tuple[float, ...] = (0.0, 1.0)  # Of the logit of `same_meaning`.
     chunking: tuple[float, ...] = (0.0, 1.0)  # Of the logit that the chunker cut a link rightly.
+    insists: bool = True  # It names a difference when it is only unsure, too.
 
 
 class Checking(NamedTuple):

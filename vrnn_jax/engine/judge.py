@@ -19,6 +19,7 @@ from vrnn_jax.text.pretrained import Checkpoint, Pretrained, folder_for
 
 KEPT_LAYERS = 4  # Evenly spaced, and ending with the last.
 LENGTHS = (32, 64, 128, 256, 512)
+_EMBEDDINGS = "deberta.embeddings.word_embeddings.weight"
 _SLOTS = 192  # Fewer make one pair quicker, and more make many quicker.
 
 
@@ -71,7 +72,6 @@ class Judge:
         """Weights are read only when a pair needs them."""
         with self._lock:
             if not self._weights:
-                [self._vectors] = self.files.tensors(["deberta.embeddings.word_embeddings.weight"])
                 read = partial(deberta_layer, self.files, self.precision)
                 layers = dispatch.in_threads(
                     lambda number: runtime.put(read(number), self._mesh), range(self.sizes.layers)
@@ -98,7 +98,9 @@ class Judge:
             places = np.flatnonzero(real).astype(np.int32)
             ids = padded(np.concatenate([sequences[i] for i in numbers]), slots)
             numbered = scatter(np.arange(len(places)), real, np.int32)
-            return self._vectors[ids].astype(np.float32), numbered, padded(places, slots), real
+            distinct, which = np.unique(ids, return_inverse=True)
+            vectors = self.files.rows(_EMBEDDINGS, distinct.tolist()).astype(np.float32)
+            return vectors[which], numbered, padded(places, slots), real
 
         def run(length: int, batch: Any) -> Any:
             vectors, *packing = batch

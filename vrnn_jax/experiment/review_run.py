@@ -31,7 +31,8 @@ from vrnn_jax.train.review_loss import Lesson
 _WITHOUT_A_JUDGE = 2  # Times as many rows, since none has to wait for it.
 _WORD_LINK_THRESHOLDS = (0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85)
 _MOST_FALSE_ALL_CLEARS = 0.02  # Of the development edits.
-_DIFFERENT = 0.5
+# Without a judge, doubt is so common that acting on it would spoil many right links.
+_DIFFERENT, _DIFFERENT_WITHOUT_A_JUDGE = 0.5, 0.25
 
 Answered = list[tuple[Lesson, Opinion]]
 
@@ -107,7 +108,10 @@ def choose_settings(reviewer: Reviewer, dev: Sequence[Lesson]) -> tuple[Judging,
     truth, raw = columns("edits")
     chances = np.array([scaled(x, calibration) for x in raw])
     same = float(np.clip(np.quantile(chances[~truth], 1 - _MOST_FALSE_ALL_CLEARS), 0.55, 0.95))
-    judging = Judging(0.0, word_link, round(same, 3), _DIFFERENT, calibration)
+    different = _DIFFERENT if reviewer.judge else _DIFFERENT_WITHOUT_A_JUDGE
+    judging = Judging(
+        0.0, word_link, round(same, 3), different, calibration, insists=bool(reviewer.judge)
+    )
     return judging, {
         "edits_called_different": float((chances[~truth] <= judging.different).mean()),
         "rewordings_called_same": float((chances[truth] >= judging.same).mean()),

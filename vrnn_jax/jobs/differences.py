@@ -47,7 +47,8 @@ def shared_out(findings: Sequence[Finding], different: float) -> list[Finding]:
 
 def wording(phrase: str) -> list[str]:
     """Its words and signs, without case, markup, and the punctuation at its ends."""
-    return _WORD.findall(plain_word(phrase).casefold().strip(" \n.,;:"))
+    plain = phrase if phrase.isascii() and phrase.replace(" ", "").isalnum() else plain_word(phrase)
+    return _WORD.findall(plain.casefold().strip(" \n.,;:"))
 
 
 def rewordings(

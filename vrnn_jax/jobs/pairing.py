@@ -55,6 +55,8 @@ def _plain(side: Statements, run: range) -> tuple[str, ...]:
 
 def pair_statements(a: Statements, b: Statements) -> list[Pairing]:
     """In the order of the new version, with what was removed where it stood."""
+    if _raw(a, range(len(a.spans))) == _raw(b, range(len(b.spans))):
+        return []
     keys = [[_unformatted(side.words(i)) for i in range(len(side.spans))] for side in (a, b)]
     found, gaps, at = [], [], (0, 0)
     blocks = LCSseq.editops(*_numbered(*keys)).as_matching_blocks()

@@ -78,7 +78,8 @@ def settle(found: "Compared", judging: Judging | None) -> Settled:
     named += [(tuple(loose_a), tuple(loose_b))] if loose_a or loose_b else []
     # The likeliest culprit is named, unless a plausible one is named already.
     is_named = any(settled.blame_of(*chunks) >= worst / 4 for chunks in named)
-    guilty = _GUILTY if is_named else min(_GUILTY, worst)
+    must_name = verdict == "different" or judging.insists or any(x.suspects for x in found.readings)
+    guilty = min(_GUILTY, worst) if must_name and not is_named else _GUILTY
 
     def agreeing(group: Group) -> Group:
         blame, group = settled.blame_of(group.a, group.b), _respecting_conflicts(found, group)

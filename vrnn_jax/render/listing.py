@@ -1,7 +1,9 @@
 """A check, a diff or a mark for the terminal: what matters first, and the rest in short."""
 
+import re
 import textwrap
 from collections import Counter
+from collections.abc import Iterator
 
 from vrnn_jax.render.names import (
     change_name,
@@ -11,7 +13,7 @@ from vrnn_jax.render.names import (
     problem_name,
     source_of,
 )
-from vrnn_jax.render.plain import flat, painted
+from vrnn_jax.render.plain import flat, painted, printable
 from vrnn_jax.render.redline import inline
 from vrnn_jax.results.changes import OF_MEANING, Change, Diff
 from vrnn_jax.results.claims import Check
@@ -52,30 +54,38 @@ def format_check(result: Check, colour: bool, width: int) -> str:
     return "\n".join([*lines, painted(headline, f"1;{_COLOURS[str(result.verdict)]}", colour)])
 
 
-def _redline(change: Change, colour: bool, width: int) -> str:
-    """Marked as `git diff --word-diff` does, so that it reads without colour too."""
-    words: list[tuple[str, str | None]] = []
+def _shortened(text: str, keep_start: bool, keep_end: bool) -> str:
+    words = list(re.finditer(r"\S+", text))
+    if len(words) <= 2 * _CONTEXT + 1:
+        return text
+    start, end = text[: words[_CONTEXT].start()], text[words[-_CONTEXT - 1].end() :]
+    return f"{start * keep_start}...{end * keep_end}"
+
+
+def _marked_up(change: Change) -> Iterator[tuple[str, str | None]]:
+    """As `git diff --word-diff` does, so that it reads without colour too."""
     pieces = inline(change)
     for number, (old, new, kind) in enumerate(pieces):
         if kind is None:
-            own = flat(new).split()
-            if change.kind not in (*OF_MEANING, "moved") and len(own) > 2 * _CONTEXT + 1:
-                own = [
-                    *own[: _CONTEXT * (number > 0)],
-                    "...",
-                    *(own[-_CONTEXT:] if number + 1 < len(pieces) else ()),
-                ]
-            words += [(word, None) for word in own]
+            text, whole = max(old, new, key=len), change.kind in (*OF_MEANING, "moved")
+            yield text if whole else _shortened(text, number > 0, number + 1 < len(pieces)), None
         for text, marks, code in ((old, "[--]", _OLD), (new, "{++}", _NEW)):
             if kind and text.strip():
-                words += [(word, code) for word in (marks[:2] + flat(text) + marks[2:]).split()]
-    lines, used = [" "], 1
-    for word, paint in words:
-        if used > 1 and used + 1 + len(word) > width:
-            lines.append(" ")
-            used = 1
-        lines[-1] += " " + painted(word, paint, colour)
-        used += 1 + len(word)
+                before, after = (" " * end.isspace() for end in (text[0], text[-1]))
+                yield before + marks[:2] + text.strip() + marks[2:] + after, code
+
+
+def _redline(change: Change, colour: bool, width: int) -> str:
+    lines, used, spaced = [" "], 1, True
+    for text, paint in _marked_up(change):
+        for gap, word in re.findall(r"(\s*)(\S+)", text):
+            space = " " * (spaced or bool(gap))
+            if space and used > 1 and used + 1 + len(word) > width:
+                lines.append(" ")
+                used = 1
+            lines[-1] += space + painted(printable(word), paint, colour)
+            used, spaced = used + len(space + word), False
+        spaced = spaced or text[-1:].isspace()
     return "\n".join(lines)
 
 

@@ -19,10 +19,8 @@ _NAMES = {
 
 def published(files: Checkpoint, *names: str) -> list[np.ndarray]:
     """Weight and bias. Several layers that read one input become one."""
-    return [
-        np.concatenate(files.tensors([f"{name}.{part}" for name in names]))
-        for part in ("weight", "bias")
-    ]
+    parts = (files.tensors([f"{name}.{part}" for name in names]) for part in ("weight", "bias"))
+    return [np.concatenate(own) if own[1:] else own[0] for own in parts]
 
 
 def affine(files: Checkpoint, *names: str) -> dict[str, np.ndarray]:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -130,6 +130,12 @@ class Checkpoint:
     def tensors(self, names: list[str]) -> list[np.ndarray]:
         with self._archive() as archive:
             return [archive.get_tensor(name) for name in names]
+
+    def rows(self, name: str, numbers: Iterable[int]) -> np.ndarray:
+        """Of a table too large to read whole for a few words."""
+        with self._archive() as archive:
+            table = archive.get_slice(name)
+            return np.concatenate([table[n : n + 1] for n in numbers])
 
     def checksum(self) -> str:
         """Of the weights and the vocabulary, not the files: a library may have saved them again."""

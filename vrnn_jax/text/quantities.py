@@ -36,6 +36,7 @@ HEDGES = _NEGATIONS | {
 }
 _FIGURE = r"-?(?:\d{1,30}(?:\.\d{1,30})?|\.\d{1,30})"
 _NUMERAL = re.compile(rf"\+?({_FIGURE})(?:([-:/])({_FIGURE}))?-?([^\W\d_][\w/]*|\u00b0[CF]?|%)?")
+_DIGIT = re.compile(r"\d")
 _ISO_DATE = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
 _DAY = re.compile(r"([0-3]?\d)(?:st|nd|rd|th)?")
 _ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
@@ -172,6 +173,8 @@ def _with_comparator(quantity: Quantity, words: Sequence[str], floor: int) -> Qu
 
 
 def find_quantities(words: Sequence[str]) -> list[Quantity]:
+    if not any(_DIGIT.search(word) or _in_digits(word) for word in words):
+        return []
     found, at, floor = list[Quantity](), 0, 0
     while at < len(words):
         if quantity := _date(words, at) or _amount(words, at):

@@ -12,10 +12,11 @@ from typing import NamedTuple
 
 from vrnn_jax.text.quantities import Quantity, find_quantities, same_unit, same_value
 from vrnn_jax.text.typos import corrections, look_alikes
-from vrnn_jax.text.words import plain_form
+from vrnn_jax.text.words import is_punctuation, plain_form
 
 _DASHES = re.compile("--+|[\u2010-\u2015\u2212]")
 _INVISIBLE = re.compile("[\u00ad\ufe0e\ufe0f\u2060]")
+_MAY_BE_A_SYMBOL = re.compile(r"[$+<=>|~]|[^\x00-\x7f]")
 _HUGS_LEFT = re.compile(r"[.,;:!?%)\]}]+|n't|'(?:s|re|ve|ll|d|m)?", re.IGNORECASE)
 _HUGS_RIGHT = frozenset("([{$\u00a3\u20ac\u00a5")
 _MOST_UNMATCHED = 12  # Beyond this the texts are too far apart to say which answers which.
@@ -60,6 +61,8 @@ class Reading(NamedTuple):
 
 
 def plain_word(token: str) -> str:
+    if token.isascii() and token.isalnum():
+        return token
     # Compatibility forms would make 10² into 102.
     raised = any(unicodedata.decomposition(c).startswith("<su") for c in token)
     word = _INVISIBLE.sub("", _DASHES.sub("-", token if raised else plain_form(token)))
@@ -85,16 +88,25 @@ def read_pair(a: Reading, b: Reading) -> tuple[Reading, Reading]:
     suspects = look_alikes(first, second)
     if (first[-1] == "?") != (second[-1] == "?") and first[:-1] == second[:-1] != []:
         suspects.append((len(first) - 2, len(second) - 2))  # A statement has become a question.
+    added = _added_figures(first, second), _added_figures(second, first)
     a, b = (
         Reading(
             tuple(words),
             given.stops,
             frozenset(i for places in conflicts for i in places[side]),
-            frozenset(places[side] for places in suspects),
+            frozenset(places[side] for places in suspects) | added[side],
         )
         for side, (words, given) in enumerate(((first, a), (second, b)))
     )
     return a, b
+
+
+def _added_figures(own: list[str], other: list[str]) -> frozenset[int]:
+    """Figures that only one text has, where the other has no word that could stand for them."""
+    figures = [i for i, word in enumerate(own) if word[:1].isdigit() and word not in other]
+    known = {word.casefold() for word in own} if figures else set()
+    stands_for = (x for x in other if x.casefold() not in known and not is_punctuation(x))
+    return frozenset(figures if figures and not any(stands_for) else ())
 
 
 def _reconcile_quantities(a: list[str], b: list[str]) -> Iterator[tuple[Places, Places]]:
@@ -168,6 +180,8 @@ def _respell(a: list[str], b: list[str], in_a: range, in_b: range) -> None:
 
 def _lone_symbols(a: list[str], b: list[str]) -> tuple[Places, Places]:
     """An emoji has no other wording. A sign has, so it counts only where another took its place."""
+    if not _MAY_BE_A_SYMBOL.search("".join(a + b)):
+        return (), ()
 
     def lone(own: list[str], other: list[str], categories: tuple[str, ...]) -> Places:
         def symbols(word: str) -> list[str]:
