@@ -26,7 +26,7 @@ from vrnn_jax.system.files import write_json
 _JSON = flags.DEFINE_string("json", None, "Also write the figures to this file.")
 _ONLY = flags.DEFINE_list("only", None, "Run just these groups.")
 _STREAM = flags.DEFINE_integer(
-    "stream", 10_000, "Pairs in the smaller of explain's two growth runs."
+    "stream", 2_000, "Pairs in the smaller of explain's two growth runs."
 )
 _LARGE_ENSEMBLE = 64
 _ROUNDS, _SHORT_ROUNDS = 5, 15

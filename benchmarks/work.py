@@ -22,7 +22,7 @@ TURN_SECONDS = 0.3
 TURNS = 5
 FIRST_PAIR = "The central bank raised rates by 0.5%", "Rates were cut by the bank"
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-_VERDICT_PAIRS, _SUMMARIES = 30, 20  # In a turn: pairs from each of two sets; texts to check.
+_VERDICT_PAIRS, _SUMMARIES = 30, 16  # In a turn: pairs from each of two sets; texts to check.
 
 Pairs = list[tuple[str, str]]
 
