@@ -29,7 +29,7 @@ _STREAM = flags.DEFINE_integer(
     "stream", 2_000, "Pairs in the smaller of explain's two growth runs."
 )
 _LARGE_ENSEMBLE = 64
-_ROUNDS, _SHORT_ROUNDS = 5, 15
+_ROUNDS, _SHORT_ROUNDS = 3, 9
 
 Figures = dict[str, Any]
 
@@ -272,6 +272,13 @@ def _row(race: Race) -> list[str]:
     ]  # fmt: skip
 
 
+def _save(races: list[Race], notes: Figures) -> None:
+    if _JSON.value:
+        ratios = {race.name: race.peer["seconds"] / race.ours["seconds"] for race in races}
+        figures = {"ratios": ratios, "races": [race._asdict() for race in races], "notes": notes}
+        write_json(_JSON.value, figures)
+
+
 def main(argv: list[str]) -> None:
     if argv[1:] or set(_ONLY.value or ()) - set(GROUPS):
         raise app.UsageError(f"--only takes some of {', '.join(GROUPS)}")
@@ -279,10 +286,11 @@ def main(argv: list[str]) -> None:
         raise app.UsageError(f"can't write {_JSON.value}")
     notes = _task("ours", "machine")
     del notes["peak_mb"]
+    races: list[Race] = []
     with tempfile.TemporaryDirectory() as scratch:
-        races = [
-            race for name in _ONLY.value or GROUPS for race in GROUPS[name](Path(scratch), notes)
-        ]
+        for name in _ONLY.value or GROUPS:
+            races += GROUPS[name](Path(scratch), notes)
+            _save(races, notes)  # A later group's failure loses nothing.
     if peak := notes.get("matmul_peak_gflops"):
         rates = [name for name in notes if "gflops" in name and "peak" not in name]
         notes |= {name.replace("gflops", "share_of_peak"): notes[name] / peak for name in rates}
@@ -292,12 +300,7 @@ def main(argv: list[str]) -> None:
         *align_columns([[k, v if isinstance(v, str) else f"{v:.4g}"] for k, v in notes.items()]),
         sep="\n",
     )
-    if _JSON.value:
-        ratios = {race.name: race.peer["seconds"] / race.ours["seconds"] for race in races}
-        write_json(
-            _JSON.value,
-            {"ratios": ratios, "races": [race._asdict() for race in races], "notes": notes},
-        )
+    _save(races, notes)
 
 
 if __name__ == "__main__":

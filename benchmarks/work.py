@@ -19,10 +19,11 @@ from vrnn_jax.corpus.outside import read_outside
 L2 = 0.01
 ENSEMBLE = 8
 TURN_SECONDS = 0.3
-TURNS = 5
+TURNS = 3
 FIRST_PAIR = "The central bank raised rates by 0.5%", "Rates were cut by the bank"
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-_VERDICT_PAIRS, _SUMMARIES = 30, 16  # In a turn: pairs from each of two sets; texts to check.
+_PARTS = 6
+_VERDICT_PAIRS, _SUMMARIES = 30, 20  # In a turn: pairs from each of two sets; texts to check.
 
 Pairs = list[tuple[str, str]]
 
@@ -50,14 +51,14 @@ def text_pairs() -> Pairs:
 
 def _without_repeats(pairs: Pairs) -> list[Pairs]:
     """One part to warm up on, and one for each turn. No text is in two parts."""
-    parts, homes = [Pairs() for _ in range(TURNS + 1)], dict[str, int]()
+    parts, homes = [Pairs() for _ in range(_PARTS)], dict[str, int]()
     for pair in pairs:
         known = {homes[text] for text in pair if text in homes}
         if len(known) < 2:
             home = known.pop() if known else min(range(len(parts)), key=lambda n: len(parts[n]))
             homes |= dict.fromkeys(pair, home)
             parts[home].append(pair)
-    return parts
+    return parts[: TURNS + 1]
 
 
 def unseen_pairs() -> list[Pairs]:

@@ -76,6 +76,13 @@ def test_bad_labels_are_named(cli, tmp_path, header, cell, words):
     assert result.status == 1 and words in result.err
 
 
+@pytest.mark.parametrize("job", ["explain", "check", "mark"])
+def test_a_bad_row_is_refused_before_the_model_loads(cli, tmp_path, job):
+    table = write(tmp_path / "t.csv", "a,b,label", [("x y", "y z", "yes"), ("", "y z", "no")])
+    result = cli("evaluate", f"--job={job}", f"--input={table}", "--model=missing")
+    assert result.status == 1 and "line 3: " in result.err and "empty" in result.err
+
+
 def test_held_out_rows_share_no_source(tmp_path):
     fit, test, grouped = hold_out(
         read_judgements(house_style(tmp_path, "check"), Options(), "check"), 0

@@ -7,6 +7,7 @@ from pathlib import Path
 from vrnn_jax.cli.flags import Flags
 from vrnn_jax.cli.job import TABLE_FLAGS, add_table_flags, table_options
 from vrnn_jax.errors import ConfigError, InputError
+from vrnn_jax.jobs.catalogue import JOBS
 from vrnn_jax.readers.labelled_tables import JOB_NAMES, Judgement, read_judgements
 from vrnn_jax.render.judgements import format_tuning
 from vrnn_jax.store import saved
@@ -36,7 +37,14 @@ def refuse_without_job(flags: Flags, more: Sequence[str] = ()) -> None:
 
 
 def judgements(flags: Flags, path: str) -> list[Judgement]:
-    return read_judgements(path, table_options(flags), flags.job)
+    """A bad row is refused now, and not after an hour's work."""
+    found = read_judgements(path, table_options(flags), flags.job)
+    for row, *_ in found:
+        try:
+            JOBS[flags.job].read(row)
+        except InputError as error:
+            raise InputError(f"{path}, line {row.line}: {error}") from None
+    return found
 
 
 def _check(flags: Flags) -> None:

@@ -3,15 +3,20 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from vrnn_jax.errors import InputError
 from vrnn_jax.explanation import Explanation
 from vrnn_jax.jobs.check import check_rows
 from vrnn_jax.jobs.diff import diff_rows
 from vrnn_jax.jobs.explain import analyse
 from vrnn_jax.jobs.mark import mark_rows
+from vrnn_jax.jobs.scripts import read_script
+from vrnn_jax.readers.documents import Document, as_document, as_sources
 from vrnn_jax.readers.rows import Row
 from vrnn_jax.results.changes import Diff
 from vrnn_jax.results.claims import Check
 from vrnn_jax.results.marks import Mark
+from vrnn_jax.text.inputs import prepare
+from vrnn_jax.text.search import words_of
 
 if TYPE_CHECKING:
     from vrnn_jax.engine.core import Engine
@@ -21,15 +26,31 @@ class JobKind(NamedTuple):
     result_type: type
     run: Callable[["Engine", Iterable[Row]], Iterator[Any]]
     figure: str  # The attribute that says it in one number, from 0 to 1.
+    read: Callable[[Row], object]  # Raises InputError for a bad row, and needs no model.
 
 
 def _explain_rows(engine: "Engine", rows: Iterable[Row]) -> Iterator[Explanation]:
     return (x.explanation for x in analyse(engine, rows))
 
 
+def _read_texts(row: Row) -> object:
+    return prepare(row.a, "a"), prepare(row.b, "b")
+
+
+def _read_versions(row: Row) -> list[Document]:
+    return [as_document(row.a, "a"), as_document(row.b, "b")]
+
+
+def _read_claims(row: Row) -> None:
+    sides = ("the source", as_sources(row.a)), ("the text to check", [as_document(row.b, "b")])
+    for name, documents in sides:
+        if not any(words_of(document.text) for document in documents):
+            raise InputError(f"{name} is empty")
+
+
 JOBS = {
-    "explain": JobKind(Explanation, _explain_rows, "same_meaning"),
-    "check": JobKind(Check, check_rows, "support"),
-    "diff": JobKind(Diff, diff_rows, "meaning_changed"),
-    "mark": JobKind(Mark, mark_rows, "mark"),
+    "explain": JobKind(Explanation, _explain_rows, "same_meaning", _read_texts),
+    "check": JobKind(Check, check_rows, "support", _read_claims),
+    "diff": JobKind(Diff, diff_rows, "meaning_changed", _read_versions),
+    "mark": JobKind(Mark, mark_rows, "mark", read_script),
 }

@@ -106,6 +106,17 @@ def _read(given: str | Upload, job: str) -> Any:
 
 
 def ordered(order: Order) -> Task:
+    notes: list[str] = []
+    taking = _notes.set(notes)
+    try:
+        task = _task_of(order)
+    finally:
+        _notes.reset(taking)
+    task.notes = notes
+    return task
+
+
+def _task_of(order: Order) -> Task:
     with _beside("a"):
         sides = [_read(x, order.job) for x in order.a]
         if len(sides) > 1 and order.job in ("explain", "diff"):
@@ -119,18 +130,11 @@ def ordered(order: Order) -> Task:
 
 
 def _from_table(order: Order, file: Upload, reference: Any) -> Task:
-    notes: list[str] = []
-    taking = _notes.set(notes)
-    try:
-        options = Options(order.columns, order.header, reference, order.sheet)
-        table = read_table(io.BufferedReader(io.BytesIO(file.data)), file.name, options)
-        rows = [row._replace(question=order.question) for row in islice(table.rows, MOST_ROWS + 1)]
-    finally:
-        _notes.reset(taking)
+    options = Options(order.columns, order.header, reference, order.sheet)
+    table = read_table(io.BufferedReader(io.BytesIO(file.data)), file.name, options)
+    rows = [row._replace(question=order.question) for row in islice(table.rows, MOST_ROWS + 1)]
     if len(rows) > MOST_ROWS:
         raise InputError(
             f"the app takes up to {MOST_ROWS:,} rows; the command line takes any number"
         )
-    task = Task(order.job, table.names, rows, is_table=True)
-    task.notes = notes
-    return task
+    return Task(order.job, table.names, rows, is_table=True)
