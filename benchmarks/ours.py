@@ -42,10 +42,8 @@ from vrnn_jax.corpus.sources import locate
 from vrnn_jax.decode.baselines import align_by_overlap
 from vrnn_jax.engine.judge import LENGTHS, Judge
 from vrnn_jax.engine.parser import shipped_parser
-from vrnn_jax.engine.warming import warm_up
 from vrnn_jax.experiment.fit_paper import examples
 from vrnn_jax.experiment.prepare import load_dataset
-from vrnn_jax.jobs.model import engine_of
 from vrnn_jax.metrics.f1 import f1_from_totals, f1_scores, statistics
 from vrnn_jax.models.paper import PaperSpec
 from vrnn_jax.models.zoo import ARCHITECTURES
@@ -126,7 +124,7 @@ def ensemble(arch: str, cell: str, seeds: str) -> dict[str, Any]:
 
 def _ready(name: str) -> tuple[vrnn_jax.Model, dict[str, float]]:
     model = vrnn_jax.load(name)
-    return model, {"compile_seconds": seconds(lambda: warm_up(engine_of(model)))}
+    return model, {"compile_seconds": seconds(model.warm_up)}
 
 
 def explain(name: str) -> dict[str, Any]:

@@ -16,7 +16,6 @@ import pytest
 import uvicorn
 from servers import long_versions, serving, wait_until
 
-from vrnn_jax.engine.warming import warm_up
 from vrnn_jax.jobs.model import engine_of
 from vrnn_jax.server import guard, lanes
 from vrnn_jax.server.hosting import listen
@@ -166,7 +165,7 @@ def test_requests_together_get_the_answers_that_they_get_alone(client):
 
 
 def test_nothing_compiles_after_warming_up(model):
-    warm_up(engine_of(model))
+    model.warm_up()
     events = []
     jax.monitoring.register_event_duration_secs_listener(lambda name, *_, **__: events.append(name))
     jax.jit(lambda x: x + 1)(1)

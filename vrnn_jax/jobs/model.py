@@ -115,6 +115,12 @@ class Model:
         """
         return mark_rows(self._engine, rows_from_python(pairs, columns, reference), question)
 
+    def warm_up(self) -> None:
+        """Compiles now for every length of text, so that no later call waits for that."""
+        from vrnn_jax.engine.warming import warm_up
+
+        warm_up(self._engine)
+
     def predict_wa(self, path: PathLike) -> str:
         """The `.wa` text of this model's answers to a gold `.wa` file. It works with either head.
 
