@@ -60,6 +60,15 @@ def test_spellings(tmp_path, job, column, cells, expected):
 
 
 @pytest.mark.parametrize(
+    ("last", "expected"),
+    [(("Total", "", 6), [1, 0.5]), (("", "", 6), [1, 0.5]), (("Red", "Red", 6), [4 / 6, 2 / 6, 1])],
+)
+def test_a_total_does_not_stretch_the_scale(tmp_path, last, expected):
+    path = write(tmp_path / "t.csv", "a,b,score", [("Red", "Pink", 4), ("Red", "Blue", 2), last])
+    assert [x.value for x in read_judgements(path, Options(), "mark")] == expected
+
+
+@pytest.mark.parametrize(
     ("header", "cell", "words"),
     [
         ("a,b,label", "maybe", "line 2 has the label 'maybe'"),

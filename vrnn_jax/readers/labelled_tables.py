@@ -51,6 +51,7 @@ _LABELS = {
 JOB_NAMES = tuple(_LABELS)
 _UNDECIDED = ("", "unsure", "unknown", "na", "skip", "?", "-")
 _SCORE = re.compile(r"(-?\d+(?:[.,]\d+)?)\s*(?:(%)|(?:/|out of)\s*(\d+(?:[.,]\d+)?))?")
+_TOTAL = re.compile(r"\s*(grand )?(total|sum)\b", re.IGNORECASE)
 _GUARDED_FORMULA = re.compile(r"^'(?=\s*[=+\-@])")  # As our own spreadsheets write it.
 
 log = logging.getLogger(__name__)
@@ -120,6 +121,13 @@ def _labelled(rows: Sequence[Row], column: str, job: str) -> list[Judgement]:
     return found
 
 
+def _is_total(last: Row, scores: Sequence[float]) -> bool:
+    """Taken for a score, a total would stretch the scale of all the others."""
+    named = any(_TOTAL.match(str(cell)) for cell in (last.a, last.b, *last.meta.values()))
+    adds_up = len(scores) > 2 and math.isclose(scores[-1], sum(scores[:-1]), rel_tol=0.01)
+    return adds_up and (named or not last.b)
+
+
 def _scored(rows: Sequence[Row], column: str) -> list[Judgement]:
     """A score that does not say what it is out of is set against the column's range."""
     parsed = []
@@ -135,6 +143,9 @@ def _scored(rows: Sequence[Row], column: str) -> list[Judgement]:
                 f"line {row.line} has the {column} {row.meta[column]!r:.40}, which is not a number"
             )
         parsed.append((value, out_of))
+    if _is_total(rows[-1], [value for value, _ in parsed]):
+        log.warning("left out line %d, which holds the total", rows[-1].line)
+        rows, parsed = rows[:-1], parsed[:-1]
     bare = [value for value, out_of in parsed if not out_of]
     least, most = min([0, *bare]), max([1, *bare])
     if bare:
