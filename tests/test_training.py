@@ -203,7 +203,9 @@ def test_slices_add_up_to_the_whole_gradient(sample):
 
 @pytest.mark.parametrize("platform", ["cuda", "tpu"])
 def test_the_training_step_lowers_at_full_precision(sample, platform):
-    start, block = lbfgs.compiled(paper_objective(PaperSpec()), runtime.mesh())
+    # Without a spec the step is traced afresh, and not kept for this machine's platform.
+    objective = paper_objective(PaperSpec())._replace(spec=None)
+    start, block = lbfgs.compiled(objective, runtime.mesh())
     data = arguments(sample)
     state = jax.eval_shape(start, np.zeros(2, np.uint32))
     module = jax.export.export(block, platforms=[platform])(state, np.int32(3), *data).mlir_module()

@@ -102,7 +102,8 @@ def compiled(objective: Objective, mesh: Mesh) -> tuple[Callable[..., Any], Call
     def for_all_members(function: Callable[..., Any], *shared: Any) -> Callable[..., Any]:
         """`shared` says how each argument after the first is spread over the devices."""
         mapped = jax.vmap(function, (0, *[None] * len(shared)))
-        name = (function.__qualname__, objective.spec)
+        # Nothing tells two objectives without a spec apart, so their programs are not kept.
+        name = (function.__qualname__, objective.spec) if objective.spec else ()
         return programs.spread(mapped, mesh, (members, *shared), members, *name)
 
     data = (everywhere, PartitionSpec(runtime.DATA), everywhere)
