@@ -45,7 +45,8 @@ def _is_deliberate(line: str, following: str, width: int, is_prose: bool) -> boo
     """Whether a line break is one that wrapping can't explain."""
     if _FIELD.match(line) and _FIELD.match(following):
         return True
-    if is_prose and following[:1].islower():
+    is_cut_short = line[:1].isupper() and " " in line and line[-1].isalpha()
+    if following[:1].islower() and (is_prose or (is_cut_short and width < _NARROWEST_WRAP)):
         return False
     had_room = len(line) + 1 + len(following.split()[0]) < 0.75 * min(width, _USUAL_WRAP)
     return had_room or bool(_ITEM.match(following)) or not _NARROWEST_WRAP <= width <= _WIDEST_WRAP
