@@ -122,7 +122,7 @@ def test_the_commands(cli, tmp_path):
     assert (
         json.loads(cli("score", gold, gold, "--rule=lenient", "--format=json").out)["ali"] > 0.999
     )
-    assert "95% interval" in cli("compare", gold, gold, "--resamples=20", "--seed=1").out
+    assert "95% interval" in cli("compare", gold, gold, gold, "--resamples=20", "--seed=1").out
     (tmp_path / "lines").write_text("A dog runs\n")
     chunks = cli("parse", f"--input={tmp_path / 'lines'}", "--tokenized", "--format=chunks").out
     assert chunks == "[ A dog ] [ runs ]\n"
