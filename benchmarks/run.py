@@ -179,9 +179,9 @@ def processes(scratch: Path, notes: Figures) -> Iterator[Race]:
         "score"
     ]
     notes["train_process_peer_score"] = json.loads(peer["printed"].splitlines()[-1])["score"]
-    np.testing.assert_allclose(
-        notes["train_process_score"], notes["train_process_peer_score"], atol=0.01
-    )
+    # The two start from other weights and search lines differently, so their scores are not equal.
+    if notes["train_process_score"] < notes["train_process_peer_score"] - 0.01:
+        raise SystemExit(f"our model is worse than the peer's, so its time does not count: {notes}")
     yield Race("train_process", 3, ours, peer)
 
 
