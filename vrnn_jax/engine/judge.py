@@ -29,8 +29,10 @@ class Hearing(NamedTuple):
 
 
 def _room(length: int) -> tuple[int, int]:
+    """The rows and slots of a batch. Attention is paid for every row, so none is bound to be empty."""
     slots = max(_SLOTS, min(3 * length, LENGTHS[-1]))
-    return 2 * slots // length, slots
+    shortest = length // 2 + (length > LENGTHS[0])
+    return slots // shortest, slots
 
 
 def _layer(sizes: DebertaSizes, weights: Any, batch: Any) -> Any:
