@@ -1,4 +1,7 @@
-"""One fold for every cell and structure: a `lax.scan` over the levels of a forest."""
+"""One fold for every cell and structure: a `lax.scan` over the levels of a forest.
+
+The scans are not unrolled: that runs no faster on a CPU, and compiles up to three times as long.
+"""
 
 from functools import partial
 from typing import Any
@@ -10,8 +13,6 @@ from jax import Array, lax
 from vrnn_jax.arrays.forest import NO_WORD, Chains, Forest, Nodes, Trees
 from vrnn_jax.nn.cells import Cell
 from vrnn_jax.nn.layers import Params, matmul, rows
-
-_UNROLLED_LEVELS = 12  # Short, wide forests are unrolled, which spares XLA a loop's copies.
 
 
 def fold(cell: Cell, params: Params, Ux: Nodes, forest: Forest) -> Nodes:
@@ -76,7 +77,7 @@ def _along_lanes(
 
     inputs = (Ux, jnp.roll(Ux, 1 if reverse else -1, 0), continues)
     start = _silence(cell, Ux, Ux.shape[1])
-    return lax.scan(level, start, inputs, reverse=reverse, unroll=_unroll(Ux))[1]
+    return lax.scan(level, start, inputs, reverse=reverse)[1]
 
 
 def both_ways(cell: Cell, params: Params, x: Array, mask: Array) -> Array:
@@ -88,10 +89,6 @@ def both_ways(cell: Cell, params: Params, x: Array, mask: Array) -> Array:
         _along_lanes(cell, backward, matmul(x, backward["U"]), follows, reverse=True)[0],
     )
     return jnp.concatenate(states, -1)
-
-
-def _unroll(Ux: Array) -> bool:
-    return len(Ux) <= _UNROLLED_LEVELS and Ux.shape[1] > 64
 
 
 def _flat(values: Array) -> Array:
@@ -116,7 +113,7 @@ def _climb(
         return inboxes.at[targets].add(message, mode="promise_in_bounds"), h
 
     inputs = (jnp.arange(levels) * width, Ux, parent_Ux, parents)
-    inboxes, h = lax.scan(level, inboxes, inputs, unroll=_unroll(Ux))
+    inboxes, h = lax.scan(level, inboxes, inputs)
     return (h, inboxes[parents.size : -1]), (params, inputs, inboxes[: parents.size])
 
 
@@ -135,9 +132,7 @@ def _descend(cell: Cell, saved: Any, d_outputs: tuple[Array, Array]) -> tuple[An
 
     start = jax.tree.map(jnp.zeros_like, params), jnp.pad(d_heard, ((len(inboxes), 1), (0, 0)))
     scanned = (inputs, inboxes.reshape(*d_h.shape[:2], -1), d_h)
-    (d_params, d_inboxes), d_inputs = lax.scan(
-        level, start, scanned, reverse=True, unroll=_unroll(d_h)
-    )
+    (d_params, d_inboxes), d_inputs = lax.scan(level, start, scanned, reverse=True)
     return d_params, *d_inputs, d_inboxes, None
 
 

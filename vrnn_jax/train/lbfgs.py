@@ -1,6 +1,5 @@
 """Full-batch L-BFGS for an ensemble, in compiled blocks of iterations. Only this file uses jaxopt."""
 
-import math
 import warnings
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -116,7 +115,9 @@ def minimise(
 ) -> Solution:  # fmt: skip
     start, block = compiled(objective, mesh)
     data = (runtime.put(table, mesh), runtime.put(slices, mesh, runtime.DATA), np.float32(l2))
-    groups = np.array(seeds, np.uint32).reshape(math.gcd(len(seeds), dispatch.threads()), -1)
+    # On a CPU, members run apart: they share the cores evenly, none waits for another's line search,
+    # and one program serves an ensemble of any size.
+    groups = np.array(seeds, np.uint32).reshape(len(seeds) if dispatch.threads() > 1 else 1, -1)
     states = [start(runtime.put(group, mesh, runtime.SEEDS)) for group in groups]
 
     def advance(count: int) -> Step:
