@@ -3,8 +3,9 @@
 Usage: python benchmarks/learning_curve.py [best|fast]
 
 `mark` tunes on one domain of SciEntsBank's test file, the largest, which no shipped model has seen,
-and is scored on other questions of that domain. `explain` tunes on rows of PAWS's development file,
-and is scored on others. Each size is one draw, with the settings of `train --job`.
+and is scored on other questions of that domain. `explain` tunes on rows of PAWS's test file, and is
+scored on others that share no sentence with them. Each size is one draw, with the settings of
+`train --job`.
 """
 
 import sys
@@ -37,8 +38,10 @@ def one_domain() -> tuple[Rows, Rows]:
 
 
 def paws() -> tuple[Rows, Rows]:
-    rows = read_outside("paws", "dev")
-    return rows[: SIZES[-1]], rows[::-1]
+    rows = read_outside("paws", "test")  # The shipped models were fitted with the other files.
+    fit = rows[: SIZES[-1]]
+    seen = {x[side] for x in fit for side in "ab"}
+    return fit, [x for x in reversed(rows) if seen.isdisjoint((x["a"], x["b"]))]
 
 
 def judgements(rows: Rows) -> list[Judgement]:
