@@ -5,6 +5,7 @@ import pytest
 from conftest import python
 
 from vrnn_jax.errors import InputError
+from vrnn_jax.store.npz import write_arrays
 from vrnn_jax.text.vector_files import read_vectors
 from vrnn_jax.text.vectors import FileVectors, PcaVectors
 
@@ -73,3 +74,10 @@ def test_offline_with_and_without_a_cached_encoder(encoder, tmp_path):
     )
     assert result.returncode == 1 and "Traceback" not in result.stderr
     assert "model.safetensors" in result.stderr and "VRNN_ENCODER_DIR" in result.stderr
+
+
+def test_arrays_are_saved_as_the_same_bytes_in_any_order(tmp_path):
+    arrays = {"mean": np.ones(3), "projection": np.eye(3)}
+    write_arrays(tmp_path / "a.npz", {"vectors": arrays})
+    write_arrays(tmp_path / "b.npz", {"vectors": dict(reversed(arrays.items()))})
+    assert (tmp_path / "a.npz").read_bytes() == (tmp_path / "b.npz").read_bytes()

@@ -26,7 +26,8 @@ def halved(tree: dict[str, Any]) -> dict[str, Any]:
 
 
 def write_arrays(path: Path, tree: dict[str, Any]) -> None:
-    flat: dict[str, Any] = flatten(tree)
+    """Sorted by name, so that equal arrays give equal bytes in whatever order they came."""
+    flat: dict[str, Any] = dict(sorted(flatten(tree).items()))
     with atomic_path(path) as partial, partial.open("wb") as stream:
         np.savez(stream, **flat)
 

@@ -48,9 +48,7 @@ class PcaVectors:
             return save(_principal_components(encoder.embeddings[_FIRST_REAL_PIECE:], size))
 
         key = (encoder.source.checksum, size, code_fingerprint())
-        arrays = load(remember("vectors", key, analyse))
-        # safetensors gives them in a random order, which would show in a saved model's bytes.
-        return cls(encoder, dict(sorted(arrays.items())))
+        return cls(encoder, load(remember("vectors", key, analyse)))
 
     def table(self, words: Sequence[str]) -> np.ndarray:
         centred = np.array([self._lookup(word).vector for word in words]) - self.arrays["mean"]
