@@ -29,7 +29,7 @@ class Hearing(NamedTuple):
 
 
 def _room(length: int) -> tuple[int, int]:
-    """The rows and slots of a batch. Attention is paid for every row, so none is bound to be empty."""
+    """The rows and slots of a batch. Attention is paid for every row, so only as many as can fill."""
     slots = max(_SLOTS, min(3 * length, LENGTHS[-1]))
     shortest = length // 2 + (length > LENGTHS[0])
     return slots // shortest, slots
