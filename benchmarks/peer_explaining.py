@@ -7,8 +7,8 @@ import torch
 from peer_torch import DEVICE, TorchJudge, batches_by_length
 from work import both_ways, on_unseen, serve, summaries, unseen_pairs, verdict_pairs
 
-from vrnn_jax.jobs.statements import statements
-from vrnn_jax.readers.documents import as_document
+from vrnn_jax.documents.opening import as_document
+from vrnn_jax.documents.statements import statements
 from vrnn_jax.text.pretrained import MINILM
 
 _ALIGNER_LAYER = 8  # SimAlign reads the eighth layer; the rest are not run.

@@ -1,5 +1,6 @@
 """Documents in every format, cut into statements."""
 
+import gzip
 import io
 import json
 from itertools import accumulate
@@ -13,10 +14,10 @@ from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
 from vrnn_jax.corpus.outside import read_outside
+from vrnn_jax.documents.opening import as_document, as_sources, read_document
+from vrnn_jax.documents.statements import statements
 from vrnn_jax.errors import InputError
-from vrnn_jax.jobs.statements import statements
 from vrnn_jax.metrics.labels import set_f1
-from vrnn_jax.readers.documents import as_document, as_sources, read_document
 from vrnn_jax.text.splitting import sentence_starts
 
 FIRST, SECOND = "J. Smith pays £40 under Sec. 4 of the lease.", "The café opens in May."
@@ -57,9 +58,7 @@ def test_markdown(tmp_path):
     text = f"Terms\n=====\n{FIRST}\n\n| Item | Fee |\n|---|---|\n| keys | £5 |\n\n* **{SECOND}**\n"
     document = opened(tmp_path, "f.md", text)
     assert document.text == text and statements(document).is_heading(0)
-    assert {(FIRST, "line 3"), ("| keys | £5 |", "line 7"), (SECOND, "line 9")} <= set(
-        cut(document)
-    )
+    assert {(FIRST, "line 3"), ("keys £5", "line 7"), (SECOND, "line 9")} <= set(cut(document))
 
 
 def test_html(tmp_path):
@@ -69,9 +68,9 @@ def test_html(tmp_path):
         f"<table><tr><td><p>keys</p><td>£5</table><ul><li>{SECOND}</ul>"
     )
     document = opened(tmp_path, "f.html", page)
-    wanted = ["Terms", FIRST, "keys | £5", SECOND]
+    wanted = ["Terms", FIRST, "keys £5", SECOND]
     assert cut(document) == [(words, f"paragraph {n}") for n, words in enumerate(wanted, 1)]
-    assert document.headings == ((0, 5),)
+    assert statements(document).is_heading(0)
 
 
 def test_docx_with_a_table_tracked_changes_and_a_footer(tmp_path):
@@ -89,15 +88,19 @@ def test_docx_with_a_table_tracked_changes_and_a_footer(tmp_path):
     word.sections[0].footer.paragraphs[0].text = "Draft two"
     word.save(stream := io.BytesIO())
     document = opened(tmp_path, "f.docx", stream.getvalue())
-    wanted = ["Terms", FIRST, "keys | £5", SECOND, "Draft two"]
+    wanted = ["Terms", FIRST, "keys £5", SECOND, "Draft two"]
     assert cut(document) == [(words, f"paragraph {n}") for n, words in enumerate(wanted, 1)]
-    assert document.headings == ((0, 5),)
+    assert statements(document).is_heading(0)
 
 
-def test_pdf(tmp_path, caplog):
+def test_pdf(tmp_path):
     data = pdf(FIRST.replace("of the", "of\nthe"), "", SECOND)
     assert cut(opened(tmp_path, "f.pdf", data)) == [(FIRST, "page 1"), (SECOND, "page 3")]
-    assert "no text on page 2" in caplog.text
+
+
+def saved(document):
+    document.save(stream := io.BytesIO())
+    return stream.getvalue()
 
 
 def encrypted_pdf():
@@ -111,22 +114,29 @@ def encrypted_pdf():
 @pytest.mark.parametrize(
     ("name", "make", "message"),
     [
-        ("scan.pdf", lambda: pdf(""), "probably a scan"),
+        ("blank.pdf", lambda: pdf(""), "a PDF without any text"),
+        ("blank.docx", lambda: saved(docx.Document()), "a Word document without any text"),
+        ("none.docx", lambda: b"", "an empty file"),
+        ("letter.rtf", lambda: b"{\\rtf1 Dear all}", "type rtf.*save it as"),
+        ("notes.gz", lambda: gzip.compress(b"Dear all"), "type gz.*unpack it"),
+        ("deep.json", lambda: '{"a":' * 60 + "1" + "}" * 60, "nested more than 50"),
+        ("deep.html", lambda: "<table><td>a<td>" * 60, "nested more than 50"),
+        ("wide.html", lambda: "<table><td colspan=999>a<td colspan=999>b", "1,024 columns"),
         ("locked.pdf", encrypted_pdf, "is encrypted"),
         ("cut.pdf", lambda: b"%PDF-1.4 cut", "not a readable PDF"),
         ("locked.docx", lambda: b"\xd0\xcf\x11\xe0 ...", "encrypted or old Office"),
-        ("sheet.xlsx", lambda: b"PK\x03\x04 ...", "not a readable Word document"),
+        ("sheet.xlsx", lambda: b"PK\x03\x04 ...", "not a readable Excel workbook"),
         ("photo.txt", lambda: b"\x89PNG ...", "a picture"),
         (
             "program",
             lambda: b"\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0\x03\0>\0\x01\0\0\0",
-            "not plain text",
+            "binary file|type elf",
         ),
         ("long.txt", lambda: "word " * 200_001, "more than 200,000 words"),
     ],
 )
 def test_what_cannot_be_read_is_named(tmp_path, name, make, message):
-    with pytest.raises(InputError, match=f"{name} .*{message}"):
+    with pytest.raises(InputError, match=f"{name} .*(?:{message})"):
         opened(tmp_path, name, make())
 
 

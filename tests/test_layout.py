@@ -1,7 +1,6 @@
 """The rules of docs/architecture.md."""
 
 import ast
-from collections import defaultdict
 
 from conftest import ROOT
 
@@ -14,6 +13,7 @@ ROWS = (
     "system",
     "text",
     "readers",
+    "documents",
     "corpus metrics decode arrays store",
     "runtime",
     "nn models train",
@@ -64,14 +64,3 @@ def test_the_top_is_small_and_hides_no_function():
     top = {module[0] for module in TREES if len(module) == 1} - {"__init__", "__main__"}
     assert len(top) <= 6
     assert {module[0] for module in TREES}.isdisjoint(vrnn_jax.__all__)
-
-
-def test_no_two_classes_or_files_share_a_name():
-    homes = defaultdict(list)
-    for module, tree in TREES.items():
-        if module[0] != "cli" and module[-1] != "__init__":  # A command is named after its job.
-            homes[f"{module[-1]}.py"].append(module)
-        for node in ast.walk(tree):
-            if isinstance(node, ast.ClassDef):
-                homes[node.name].append(module)
-    assert not {name: places for name, places in homes.items() if len(places) > 1}

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vrnn_jax.corpus.edits.variants import read_variants
+from vrnn_jax.documents.short_texts import prepare
 from vrnn_jax.engine.core import readings
-from vrnn_jax.text.inputs import prepare
 from vrnn_jax.text.readings import evidently_same
 
 

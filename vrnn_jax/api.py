@@ -3,16 +3,17 @@
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from vrnn_jax.documents.opening import DocumentInput, as_document, as_sources
+from vrnn_jax.documents.short_texts import prepare
 from vrnn_jax.explanation import Explanation
 from vrnn_jax.jobs.model import load
 from vrnn_jax.jobs.scripts import read_references
-from vrnn_jax.readers.documents import DocumentInput, as_document, as_sources
 from vrnn_jax.results.changes import Diff
 from vrnn_jax.results.claims import Check
 from vrnn_jax.results.common import Result
 from vrnn_jax.results.marks import Mark
 from vrnn_jax.system.files import PathLike
-from vrnn_jax.text.inputs import TextInput, prepare
+from vrnn_jax.text.inputs import TextInput
 
 if TYPE_CHECKING:
     from vrnn_jax.config import Config

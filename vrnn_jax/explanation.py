@@ -12,7 +12,7 @@ COLUMNS = tuple(
     f"vrnn_{name}"
     for name in (
         "similarity", "coverage_a", "coverage_b", "differences", "summary", "error",
-        "verdict", "same_meaning", "a_to_b", "b_to_a", "rewordings",
+        "verdict", "same_meaning", "a_to_b", "b_to_a", "rewordings", "warnings",
     )
 )  # fmt: skip
 
@@ -176,6 +176,7 @@ class Explanation:
     entailment: Entailment | None = None
     word_links: tuple[WordLink, ...] | None = None
     rewordings: tuple[Rewording, ...] = ()
+    warnings: tuple[str, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `--format=json` prints."""
@@ -202,7 +203,7 @@ class Explanation:
             "summary": self.summary, "verdict": self.verdict, "same_meaning": self.same_meaning,
             "entailment": self.entailment and self.entailment._asdict(),
             "word_links": None if self.word_links is None else [_fields(x) for x in self.word_links],
-            "rewordings": [_fields(x) for x in self.rewordings],
+            "rewordings": [_fields(x) for x in self.rewordings], "warnings": list(self.warnings),
         }  # fmt: skip
 
     def to_row(self) -> dict[str, Any]:
@@ -222,6 +223,7 @@ class Explanation:
             None,
             *judged,
             reworded,
+            " ".join(self.warnings),
         )
         return dict(zip(COLUMNS, cells, strict=True))
 

@@ -11,8 +11,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from vrnn_jax.cli.job import JobRun, chosen, input_table, job_flags, refuse_mistakes, run_job
+from vrnn_jax.documents.opening import as_sources, read_document
 from vrnn_jax.jobs.check import check_rows
-from vrnn_jax.readers.documents import as_sources, read_document
 from vrnn_jax.readers.rows import Row
 from vrnn_jax.readers.tables import Table
 from vrnn_jax.results.claims import CHECK_VERDICTS, Check

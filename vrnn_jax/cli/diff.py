@@ -19,8 +19,8 @@ from vrnn_jax.cli.job import (
     refuse_mistakes,
     run_job,
 )
+from vrnn_jax.documents.opening import read_document
 from vrnn_jax.jobs.diff import diff_rows
-from vrnn_jax.readers.documents import read_document
 from vrnn_jax.readers.rows import Row
 from vrnn_jax.readers.tables import Table
 from vrnn_jax.results.changes import CHANGE_KINDS, Diff

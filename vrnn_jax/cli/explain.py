@@ -14,11 +14,11 @@ from contextlib import ExitStack
 from vrnn_jax.cli.flags import Flags
 from vrnn_jax.cli.job import JobRun, chosen, input_table, job_flags, refuse_mistakes, run_job
 from vrnn_jax.corpus.wa import format_pair
+from vrnn_jax.documents.short_texts import prepare
 from vrnn_jax.explanation import DIFFERENCE_KINDS, Explanation
 from vrnn_jax.jobs.explain import analyse
 from vrnn_jax.readers.rows import Row
 from vrnn_jax.readers.tables import Table, open_sentence_files
-from vrnn_jax.text.inputs import prepare
 
 log = logging.getLogger(__name__)
 
@@ -75,7 +75,7 @@ def main(argv: Sequence[str]) -> int:
         lambda engine, rows: analyse(engine, rows, flags.threshold),
         settings=(flags.threshold,),
         result=lambda answer: answer.explanation,
-        as_wa=lambda answer: format_pair(answer.as_pair()),
+        as_wa=lambda answer: format_pair(answer.as_pair(), " ".join(answer.explanation.warnings)),
         keeps=(lambda result: any(x.kind in kinds for x in result.differences)) if kinds else None,
     )
     with ExitStack() as stack:

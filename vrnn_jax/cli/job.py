@@ -18,7 +18,7 @@ from vrnn_jax.render import writers
 from vrnn_jax.store.saved import weights_digest
 from vrnn_jax.system.cache import code_fingerprint
 from vrnn_jax.system.files import output_stream
-from vrnn_jax.system.journal import Journal
+from vrnn_jax.system.journal import Journal, expire_journals
 from vrnn_jax.system.progress import Progress
 
 if TYPE_CHECKING:
@@ -111,6 +111,7 @@ def input_table(flags: Flags, closing: ExitStack) -> Table:
 def run_job(flags: Flags, job: JobRun, table: Table, source: str | None) -> int:
     """`source` names the file of rows. Without one there is a single pair, whose failure is fatal."""
     flags.join_cluster()
+    expire_journals()
     from vrnn_jax import runtime
 
     kind, tally = output_format(flags), Counter[str]()

@@ -166,14 +166,17 @@ def _inert(text: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", _MARKUP.sub(lambda found: _LOOKALIKES[found[0]], text))
 
 
-def format_pair(pair: Pair) -> str:
+def format_pair(pair: Pair, comment: str = "") -> str:
+    """The format has room for a `comment` only at the end of a link's line, so the first has it."""
     a, b = ([_inert(token) for token in side.tokens] for side in (pair.a, pair.b))
     pair_id = _inert(pair.id.replace(" ", "_")).replace('"', "\uff02").replace("'", "\uff07")
     lines = [f'<sentence id="{pair_id}" status="">', "// " + " ".join(a), "// " + " ".join(b)]
     for section, tokens in zip(_SECTIONS, (a, b), strict=False):
         numbered = (f"{number} {token} : " for number, token in enumerate(tokens, 1))
         lines += [f"<{section}>", *numbered, f"</{section}>"]
-    lines += ["<alignment>", *(_format_link(link, a, b) for link in pair.links), "</alignment>"]
+    links = [_format_link(link, a, b) for link in pair.links]
+    links[:1] = [x + " ".join(map(_inert, comment.split())) for x in links[:1]]
+    lines += ["<alignment>", *links, "</alignment>"]
     return "\n".join([*lines, "</sentence>", "", ""])
 
 

@@ -19,8 +19,9 @@ from vrnn_jax.engine.labeller import Labeller
 from vrnn_jax.engine.parser import ShippedParser, shipped_parser
 from vrnn_jax.engine.reviewer import Reviewer
 from vrnn_jax.errors import InputError, ModelError
+from vrnn_jax.text.alike import readings
 from vrnn_jax.text.inputs import Prepared
-from vrnn_jax.text.readings import Reading, read_pair
+from vrnn_jax.text.readings import Reading
 from vrnn_jax.text.words import word_salience
 from vrnn_jax.types import Pair, Sentence
 
@@ -38,14 +39,6 @@ class Compared(NamedTuple):
     def cut_rightly(self, group: Group) -> float:
         """Two like phrases are mostly cut rightly or wrongly together."""
         return min(self.a.cut_rightly(group.a), self.b.cut_rightly(group.b))
-
-
-def readings(a: Prepared, b: Prepared) -> tuple[Reading, Reading]:
-    first, second = (
-        Reading(x.tokenized.tokens, frozenset(stop - 1 for _, stop in x.tokenized.sentences))
-        for x in (a, b)
-    )
-    return read_pair(first, second)
 
 
 class Engine:

@@ -11,8 +11,9 @@ from vrnn_jax.corpus.edits.variants import Variant, mixed_variants, read_variant
 from vrnn_jax.corpus.outside import WORD_LINK_SETS, read_outside
 from vrnn_jax.corpus.splits import sentence_key, split_dev
 from vrnn_jax.decode.grid import gold_grid
+from vrnn_jax.documents.short_texts import prepare
 from vrnn_jax.engine.core import readings
-from vrnn_jax.text.inputs import Prepared, TextInput, prepare
+from vrnn_jax.text.inputs import Prepared, TextInput
 from vrnn_jax.text.readings import evidently_same
 from vrnn_jax.text.words import is_punctuation
 from vrnn_jax.train.review_loss import Lesson, no_labels

@@ -11,6 +11,7 @@ from vrnn_jax.corpus import datasets
 from vrnn_jax.corpus.outside import WORD_LINK_SETS
 from vrnn_jax.corpus.splits import split_dev
 from vrnn_jax.decode.opinions import Judging, Opinion, respect_conflicts, scaled
+from vrnn_jax.documents.short_texts import prepare
 from vrnn_jax.engine.core import Compared, Engine
 from vrnn_jax.engine.judge import open_judge
 from vrnn_jax.engine.loading import open_engine
@@ -23,7 +24,6 @@ from vrnn_jax.experiment.lessons import gather_lessons
 from vrnn_jax.metrics.calibration import expected_calibration_error
 from vrnn_jax.metrics.labels import auc, set_f1
 from vrnn_jax.store import saved
-from vrnn_jax.text.inputs import prepare
 from vrnn_jax.text.pretrained import JUDGE
 from vrnn_jax.train.adam import Plan
 from vrnn_jax.train.review_loss import Lesson

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from vrnn_jax.documents.opening import as_list
 from vrnn_jax.engine.core import Engine
 from vrnn_jax.errors import InputError
 from vrnn_jax.jobs.catalogue import JOBS
 from vrnn_jax.jobs.scripts import question_of
 from vrnn_jax.metrics.correlation import correlations
 from vrnn_jax.metrics.labels import auc, balanced_accuracy, set_f1
-from vrnn_jax.readers.documents import as_list
 from vrnn_jax.readers.labelled_tables import Judgement
 from vrnn_jax.results.changes import OF_MEANING
 from vrnn_jax.system.progress import counted

@@ -9,6 +9,7 @@ import numpy as np
 
 from vrnn_jax.arrays.grids import Shape
 from vrnn_jax.corpus.edits.variants import read_variants
+from vrnn_jax.documents.short_texts import prepare
 from vrnn_jax.engine.core import Engine
 from vrnn_jax.engine.reviewer import Reviewer
 from vrnn_jax.errors import InputError
@@ -16,7 +17,6 @@ from vrnn_jax.experiment.fit_reviewer import fit_reviewer, heard, teach
 from vrnn_jax.experiment.lessons import blank_lesson, from_variant, set_links
 from vrnn_jax.jobs.diff import diff_rows
 from vrnn_jax.readers.labelled_tables import Judgement
-from vrnn_jax.text.inputs import prepare
 from vrnn_jax.text.readings import evidently_same
 from vrnn_jax.train.adam import Plan
 from vrnn_jax.train.review_loss import Lesson

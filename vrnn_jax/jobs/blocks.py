@@ -1,25 +1,17 @@
 """Streams rows to the engine in blocks. A row that can't be read keeps its place."""
 
-import warnings
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from vrnn_jax.documents.short_texts import prepare
 from vrnn_jax.errors import InputError
 from vrnn_jax.readers.rows import Row
-from vrnn_jax.text.inputs import Prepared, mostly_latin, prepare
+from vrnn_jax.text.inputs import Prepared
 
 _FIRST_BLOCK, _BLOCK = 32, 2048  # Results start soon, and then batches are full.
 _BLOCK_TOKENS = 40_000
 
 Checked = tuple[Row, tuple[Prepared, Prepared] | InputError]
-
-
-def warn_unless_english(*texts: str) -> None:
-    if not all(map(mostly_latin, texts)):
-        warnings.warn(
-            "a text is mostly not in Latin script. The models are English, so its result means little.",
-            stacklevel=1,
-        )
 
 
 def _checked(row: Row) -> Checked:
@@ -29,7 +21,6 @@ def _checked(row: Row) -> Checked:
         a, b = prepare(row.a, "a"), prepare(row.b, "b")
     except InputError as error:
         return row, error
-    warn_unless_english(a.text, b.text)
     return row, (a, b)
 
 

@@ -3,6 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from vrnn_jax.documents.model import Document
+from vrnn_jax.documents.opening import as_document, as_sources
+from vrnn_jax.documents.short_texts import prepare
 from vrnn_jax.errors import InputError
 from vrnn_jax.explanation import Explanation
 from vrnn_jax.jobs.check import check_rows
@@ -10,12 +13,10 @@ from vrnn_jax.jobs.diff import diff_rows
 from vrnn_jax.jobs.explain import analyse
 from vrnn_jax.jobs.mark import mark_rows
 from vrnn_jax.jobs.scripts import read_script
-from vrnn_jax.readers.documents import Document, as_document, as_sources
 from vrnn_jax.readers.rows import Row
 from vrnn_jax.results.changes import Diff
 from vrnn_jax.results.claims import Check
 from vrnn_jax.results.marks import Mark
-from vrnn_jax.text.inputs import prepare
 from vrnn_jax.text.search import words_of
 
 if TYPE_CHECKING:

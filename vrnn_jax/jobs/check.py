@@ -6,16 +6,18 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from vrnn_jax.decode.opinions import Checking
+from vrnn_jax.documents.excerpts import Excerpt, excerpt
+from vrnn_jax.documents.model import Role
+from vrnn_jax.documents.opening import as_document, as_sources
+from vrnn_jax.documents.statements import Label, Statements, statements
+from vrnn_jax.documents.warnings import announced, warnings_of
 from vrnn_jax.errors import InputError
 from vrnn_jax.explanation import Explanation
 from vrnn_jax.jobs.batches import answered_in_batches
-from vrnn_jax.jobs.blocks import warn_unless_english
 from vrnn_jax.jobs.evidence import Sources
 from vrnn_jax.jobs.explain import explain_prepared
 from vrnn_jax.jobs.faults import Fault, find_faults
-from vrnn_jax.jobs.statements import Statements, statements
 from vrnn_jax.jobs.support import JOINT, Inquiry, Question, inquire, passage, support_of
-from vrnn_jax.readers.documents import as_document, as_sources
 from vrnn_jax.readers.rows import Row
 from vrnn_jax.results.claims import CHECK_VERDICTS, Check, Claim, Evidence, Problem
 from vrnn_jax.text.search import words_of
@@ -24,9 +26,8 @@ if TYPE_CHECKING:
     from vrnn_jax.engine.core import Engine
 
 # A line that speaks of the text itself, and not of its subject.
-_LEAD_IN = re.compile(
-    r"(?:\W*(?:\w+\W+){1,3}|.*\b(?:here is|here's|here are|following|summary)\b.*):\W*", re.I | re.S
-)
+_OF_THE_TEXT = r"\b(?:here is|here's|here are|following|summary)\b"
+_LEAD_IN = re.compile(rf"(?:\W*(?:\w+\W+){{1,3}}|.*{_OF_THE_TEXT}.*):\W*", re.I | re.S)
 _LONGEST_LEAD_IN, _LONGEST_TITLE = 20, 8
 
 
@@ -35,15 +36,39 @@ class Dossier(NamedTuple):
     text: Statements
     claims: list[int]  # The statements that are not skipped.
 
+    def claim(self, number: int) -> Excerpt:
+        """With the labels that its sentence starts in, or that the sources know too."""
+        span = self.text.spans[number]
+        labels = self.text.labels(span)
+        goes_on = self.text.live(span)[:1].islower() or self.text.cells(span)
+        needed = [
+            label
+            for n, label in enumerate(labels, 1)
+            if self.sources.has_label(label)
+            or (n == len(labels) and goes_on and not _is_about_the_text(label))
+        ]
+        return excerpt(self.text, span, needed)
+
     def questions(self) -> list[Question]:
         return [
             Question(
                 self.sources,
-                self.text.prepared(*self.text.spans[i]),
+                self.claim(i).prepared(),
                 self.text.words(i - 1) if i else "",
+                self.sources.copied(self.text, self.text.spans[i]),
             )
             for i in self.claims
         ]
+
+    def warnings(self) -> Iterator[str]:
+        several = len(self.sources.documents) > 1
+        for n, source in enumerate(self.sources.documents, 1):
+            yield from warnings_of(source.document, f"source {n}" if several else "the source")
+        yield from warnings_of(self.text.document, "the text")
+
+
+def _is_about_the_text(label: Label) -> bool:
+    return label.role is Role.HEADING or bool(re.search(_OF_THE_TEXT, label.text, re.IGNORECASE))
 
 
 class _Ruling(NamedTuple):
@@ -60,7 +85,6 @@ def open_dossier(engine: "Engine", row: Row) -> Dossier:
     for name, present in (("the source", sources.places), ("the text to check", worded)):
         if not present:
             raise InputError(f"{name} is empty")
-    warn_unless_english(text.plain, *(source.plain for source in sources.documents))
     # A text of headings alone must not pass unread.
     return Dossier(sources, text, [i for i in worded if not _is_no_claim(text, i)] or worded)
 
@@ -102,6 +126,7 @@ def check_rows(engine: "Engine", rows: Iterable[Row]) -> Iterator[Check]:
             claims=claims,
             sources=tuple(source.original for source in dossier.sources.documents),
             b=dossier.text.original,
+            warnings=announced(dossier.warnings()),
         )
 
     return answered_in_batches(
@@ -136,20 +161,18 @@ def _rule(engine: "Engine", questions: Sequence[Question], checking: Checking) -
 
 def _evidence(sources: Sources, sentence: int, within: tuple[int, int] | None = None) -> Evidence:
     source, number = sources.places[sentence]
-    start, stop = sources.documents[source].spans[number]
-    span = (start + within[0], start + within[1]) if within else (start, stop)
+    span = within or sources.documents[source].spans[number]
     return Evidence(**vars(sources.documents[source].quote(*span)), source=source)
 
 
 def _counterpart(sources: Sources, compared: Sequence[int], span: tuple[int, int]) -> Evidence:
     """`span` is within the passage of those sentences, and is cut to the one that it starts in."""
     start, stop = span
-    for sentence in compared:
-        size = len(sources.text(sentence))
-        if start < size:
-            break
-        start, stop = start - size - len(JOINT), stop - size - len(JOINT)
-    return _evidence(sources, sentence, (start, min(stop, size)))
+    for sentence, own in zip(compared, sources.excerpts(compared), strict=True):
+        if start < len(own.text):
+            return _evidence(sources, sentence, own.in_document(start, stop))
+        start, stop = (at - len(own.text) - len(JOINT) for at in (start, stop))
+    return _evidence(sources, compared[-1])
 
 
 def _claim(dossier: Dossier, number: int, ruling: _Ruling | None, checking: Checking) -> Claim:
@@ -165,7 +188,7 @@ def _claim(dossier: Dossier, number: int, ruling: _Ruling | None, checking: Chec
         Problem(
             fault.kind,
             round((1 - support) * fault.share, 3),
-            dossier.text.quote(start + fault.b[0], start + fault.b[1]),
+            dossier.text.quote(*dossier.claim(number).in_document(*fault.b)),
             fault.a and _counterpart(dossier.sources, ruling.compared, fault.a),
         )
         for fault in faults

@@ -7,13 +7,15 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from rapidfuzz.distance import Levenshtein
 
 from vrnn_jax.decode.opinions import Heard, log_odds
 from vrnn_jax.errors import InputError
 from vrnn_jax.jobs.evidence import Lexicon, Sources, matches
+from vrnn_jax.jobs.points import key_points, without_asides
 from vrnn_jax.jobs.scripts import Reference, Script
+from vrnn_jax.text.alike import readings
 from vrnn_jax.text.inputs import Prepared
-from vrnn_jax.text.points import key_points, without_asides
 from vrnn_jax.text.search import stem, stems_of, words_of
 from vrnn_jax.text.tokens import tokenize
 from vrnn_jax.text.typos import corrections
@@ -37,7 +39,7 @@ _GLUE = re.compile(
     re.IGNORECASE,
 )
 _SHORTEST_HEAP, _ECHO = 4, 0.7
-_NOT_ENTAILED = 0.3
+_NOT_ENTAILED, _IN_DOUBT = 0.3, 0.5
 
 
 class Attempt(NamedTuple):
@@ -95,9 +97,18 @@ def _reordered(attempt: Attempt, passage: str) -> Iterator[tuple[list[int], str,
             theirs = stems_of(clause)
             shared = set(own) & set(theirs)
             near = len(shared) >= 0.8 * max(len(set(own)), len(set(theirs)))
-            if near and [x for x in own if x in shared] != [x for x in theirs if x in shared]:
+            is_reordered = [x for x in own if x in shared] != [x for x in theirs if x in shared]
+            if (near and is_reordered) or _differs_subtly(clause, claim):
                 yield numbers, clause, claim
                 break
+
+
+def _differs_subtly(clause: str, claim: str) -> bool:
+    """Word for word the point, but for a look-alike word, a symbol or a value."""
+    said, wanted = words_of(clause.casefold()), words_of(claim.casefold())
+    if abs(len(said) - len(wanted)) > 1 or Levenshtein.distance(said, wanted) > 1:
+        return False
+    return any(x.suspects or x.conflicts for x in readings(_prepared(clause), _prepared(claim)))
 
 
 def _trick(attempt: Attempt) -> str | None:
@@ -208,8 +219,9 @@ def examine(engine: "Engine", attempts: Sequence[Attempt]) -> Iterator[Findings]
     for x, pair, found, suspects in zip(attempts, texts, compared, reordered, strict=True):
         assert not isinstance(found, InputError)
         count, swapped = len(x.reference.points), set[int]()
-        for (numbers, _, _), review in zip(suspects, reviews, strict=False):
+        for (numbers, clause, claim), review in zip(suspects, reviews, strict=False):
             assert not isinstance(review, InputError) and review.opinion
-            swapped.update(numbers if max(review.opinion.follows) < _NOT_ENTAILED else ())
+            least = _IN_DOUBT if _differs_subtly(clause, claim) else _NOT_ENTAILED
+            swapped.update(numbers if max(review.opinion.follows) < least else ())
         measured = _findings(engine.lexicon, x, pair, found, list(islice(heard, count + 1)))
         yield Findings(*measured, [n in swapped for n in range(count)], _trick(x))

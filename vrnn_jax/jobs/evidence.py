@@ -1,6 +1,7 @@
 """Picks the few sentences of the sources that bear on a claim, and measures how well they cover it."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 from itertools import pairwise
@@ -8,10 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vrnn_jax.jobs.statements import Statements
+from vrnn_jax.documents.excerpts import Excerpt, excerpt
+from vrnn_jax.documents.model import Role
+from vrnn_jax.documents.statements import Label, Statements
+from vrnn_jax.jobs.pairing import sort_key
+from vrnn_jax.text.alike import reads_alike
 from vrnn_jax.text.search import SentenceIndex, stem, words_of
+from vrnn_jax.types import Span
 
 _CANDIDATES, _MOST_SENTENCES, _MOST_WORDS = 40, 4, 85
+_MOST_COPIES = 200
 _LEAST_GAIN = 0.07  # Of a claim's weight, for which another sentence is worth reading.
 _UNRELATED, _SYNONYMS = 0.3, 0.8  # Cosines of word vectors.
 _PRONOUN = re.compile(
@@ -51,17 +58,23 @@ def _matches(
     return np.maximum(alike, [x in present for x in stems])
 
 
+def _filled_columns(own: Statements, span: Span) -> list[range | None]:
+    return [cell.columns for cell in own.cells(span) if own.live(cell.span)]
+
+
 class Sources:
     """The statements of all the sources, numbered in one series."""
 
     def __init__(self, sources: Sequence[Statements], lexicon: Lexicon):
         self.documents, self._lexicon = sources, lexicon
-        every = (
-            (n, i, words_of(x.words(i))) for n, x in enumerate(sources) for i in range(len(x.spans))
-        )
-        kept = [(n, i, words) for n, i, words in every if words]
-        self.places = [(n, i) for n, i, _ in kept]
-        self.words = [words for _, _, words in kept]
+        self.places = [
+            (n, i)
+            for n, x in enumerate(sources)
+            for i in range(len(x.spans))
+            if words_of(x.words(i))
+        ]
+        self.words = [words_of(self.excerpt(i).text) for i in range(len(self.places))]
+        self._sizes = [len(words_of(self.text(i))) for i in range(len(self.places))]
         self.stems = [list(map(stem, words)) for words in self.words]
         self.index = SentenceIndex(self.stems)
         words = self.words
@@ -74,6 +87,51 @@ class Sources:
     def text(self, sentence: int) -> str:
         source, number = self.places[sentence]
         return self.documents[source].words(number)
+
+    def excerpt(self, sentence: int, after: int | None = None) -> Excerpt:
+        """With its context, unless it is read `after` a sentence that has the same."""
+        source, span, labels = self._placed(sentence)
+        is_said = after is not None and self._placed(after)[2] == labels
+        return excerpt(source, span, () if is_said else labels, with_notes=True)
+
+    def excerpts(self, sentences: Sequence[int]) -> list[Excerpt]:
+        ordered = sorted(sentences)
+        return list(map(self.excerpt, ordered, [None, *ordered]))
+
+    def _placed(self, sentence: int) -> tuple[Statements, Span, list[Label]]:
+        number, place = self.places[sentence]
+        source = self.documents[number]
+        return source, source.spans[place], source.labels(source.spans[place])
+
+    def has_label(self, label: Label) -> bool:
+        return any(label.text.casefold() in source.all_labels for source in self.documents)
+
+    @cached_property
+    def _by_words(self) -> dict[tuple[str, ...], list[int]]:
+        found = defaultdict(list)
+        for sentence in range(len(self.places)):
+            found[sort_key(self.text(sentence))].append(sentence)
+        return found
+
+    def copied(self, text: Statements, span: Span) -> int | None:
+        """A sentence that reads like the claim, and is completed by the same labels.
+
+        A heading completes nothing, but one that the sources have too must stand over it.
+        """
+        labels = text.labels(span)
+        shared = {sort_key(x.text) for x in labels if self.has_label(x)}
+        for sentence in self._by_words.get(sort_key(text.plain[slice(*span)]), ())[:_MOST_COPIES]:
+            source, place, theirs = self._placed(sentence)
+            needed = {sort_key(x.text) for x in theirs if x.role is not Role.HEADING}
+            if (
+                needed <= {sort_key(x.text) for x in labels}
+                and shared <= {sort_key(x.text) for x in theirs}
+                and _filled_columns(text, span) == _filled_columns(source, place)
+                and set(text.links(span)) <= set(source.links(place))
+                and reads_alike(excerpt(source, place).prepared(), excerpt(text, span).prepared())
+            ):
+                return sentence
+        return None
 
     def find(self, claim: str, context: str = "") -> Found:
         """`context` is the claim before, which says whom a pronoun means."""
@@ -122,7 +180,7 @@ class Sources:
         self, candidates: list[int], matches: np.ndarray, weights: np.ndarray, bonus: np.ndarray
     ) -> list[int]:
         """Greedily, each for what the ones before it leave uncovered."""
-        sizes = np.array([len(self.words[i]) for i in candidates])
+        sizes = np.array([self._sizes[i] for i in candidates])
         chosen = [int((matches @ weights + bonus - 1e-4 * sizes).argmax())]
         while len(chosen) < _MOST_SENTENCES:
             gains = np.maximum(matches - matches[chosen].max(0), 0) @ weights
@@ -140,7 +198,7 @@ class Sources:
             follows = (
                 i > 0 and self.places[i - 1][0] == self.places[i][0] and i - 1 not in sentences
             )
-            size = sum(len(self.words[j]) for j in (*sentences, i - 1))
+            size = sum(self._sizes[j] for j in (*sentences, i - 1))
             if follows and _PRONOUN.match(self.text(i)) and size <= 1.25 * _MOST_WORDS:
                 sentences = [*sentences, i - 1]
         return sentences

@@ -10,6 +10,8 @@ import numpy as np
 
 from vrnn_jax.decode.links import Decoding, Group, with_unaligned
 from vrnn_jax.decode.opinions import Judging, scaled
+from vrnn_jax.documents.model import Document
+from vrnn_jax.documents.warnings import announced, language_warnings, warnings_of
 from vrnn_jax.errors import ConfigError, InputError
 from vrnn_jax.explanation import (
     Chunk,
@@ -103,7 +105,16 @@ def _explain_block(
         else:
             assert not isinstance(texts, InputError)
             described = _describe(texts, found, decoding, engine.judging)
-            yield Analysed(replace(blank, **described), found.a, found.b)
+            cautions = announced(_warnings(row, texts))
+            yield Analysed(replace(blank, **described, warnings=cautions), found.a, found.b)
+
+
+def _warnings(row: Row, texts: tuple[Prepared, Prepared]) -> Iterator[str]:
+    for given, text, side in zip((row.a, row.b), texts, "AB", strict=True):
+        if isinstance(given, Document):
+            yield from warnings_of(given, f"text {side}")
+        else:
+            yield from language_warnings(text.text, f"Text {side}")
 
 
 def _text(prepared: Prepared, sentence: Sentence) -> Text:

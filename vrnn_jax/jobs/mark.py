@@ -1,5 +1,6 @@
 """The mark job: which key points of a reference does an answer give?"""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
@@ -7,16 +8,15 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from vrnn_jax.decode.opinions import Marking, log_odds
+from vrnn_jax.documents.warnings import announced, warnings_of
 from vrnn_jax.jobs.batches import answered_in_batches
-from vrnn_jax.jobs.blocks import warn_unless_english
 from vrnn_jax.jobs.credit import SIGNS, Attempt, Findings, examine
 from vrnn_jax.jobs.scripts import Script, read_script
 from vrnn_jax.jobs.summary import quoted
 from vrnn_jax.readers.rows import Row
 from vrnn_jax.results.marks import Mark, Point
-from vrnn_jax.text.readings import plain_word
+from vrnn_jax.text.alike import reads_alike
 from vrnn_jax.text.search import words_of
-from vrnn_jax.text.tokens import tokenize
 from vrnn_jax.types import Span
 
 if TYPE_CHECKING:
@@ -70,10 +70,9 @@ def point_weights(attempt: Attempt) -> np.ndarray:
     return np.array([point.weight for point in attempt.reference.points])
 
 
-def _spelling(text: str) -> list[str]:
-    return [
-        x for token in tokenize(text).tokens if (x := plain_word(token).casefold()) not in ".,;!"
-    ]
+def _unpunctuated(text: str) -> str:
+    """Pupils leave out commas and stops, and lose no marks for that."""
+    return re.sub(r"[.,;!]+(?=\s|$)", " ", text)
 
 
 def evident(attempt: Attempt) -> Assessment | None:
@@ -82,7 +81,7 @@ def evident(attempt: Attempt) -> Assessment | None:
     never = np.full(count, -_CERTAIN)
     if not words_of(answer):
         return Assessment(never, never, [None] * count)
-    if _spelling(answer) != _spelling(attempt.reference.text.plain):
+    if not reads_alike(*(_unpunctuated(x) for x in (answer, attempt.reference.text.plain))):
         return None
     same_places = answer == attempt.reference.text.plain
     return Assessment(
@@ -95,7 +94,6 @@ def mark_rows(engine: "Engine", rows: Iterable[Row], question: str | None = None
 
     def plan(row: Row) -> tuple[Script, list[Attempt]]:
         script = read_script(row if question is None else row._replace(question=question))
-        warn_unless_english(script.answer.plain, *(x.text.plain for x in script.references))
         return script, [Attempt(script, reference) for reference in script.references]
 
     def answer(attempts: Sequence[Attempt]) -> list[Assessment]:
@@ -180,4 +178,11 @@ def _concluded(blank: Mark, attempt: Attempt, found: Assessment, marking: Markin
         references=tuple(x.text.original for x in script.references),
         question=script.question or None,
         b=script.answer.original,
+        warnings=announced(_warnings(script)),
     )
+
+
+def _warnings(script: Script) -> Iterator[str]:
+    for reference in script.references:
+        yield from warnings_of(reference.text.document, "the reference")
+    yield from warnings_of(script.answer.document, "the answer")

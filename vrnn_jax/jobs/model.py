@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from vrnn_jax.corpus.wa import format_pair, read_labelled
+from vrnn_jax.documents.opening import DocumentInput
+from vrnn_jax.documents.short_texts import prepare
 from vrnn_jax.errors import ConfigError, InputError
 from vrnn_jax.explanation import Explanation
 from vrnn_jax.jobs.blocks import in_blocks, readable
@@ -15,14 +17,13 @@ from vrnn_jax.jobs.check import check_rows
 from vrnn_jax.jobs.diff import diff_rows
 from vrnn_jax.jobs.explain import analyse, analyse_corpus
 from vrnn_jax.jobs.mark import mark_rows
-from vrnn_jax.readers.documents import DocumentInput
 from vrnn_jax.readers.rows import Row, rows_from_python
 from vrnn_jax.results.changes import Diff
 from vrnn_jax.results.claims import Check
 from vrnn_jax.results.marks import Mark
 from vrnn_jax.store import saved
 from vrnn_jax.system.files import PathLike
-from vrnn_jax.text.inputs import TextInput, prepare
+from vrnn_jax.text.inputs import TextInput
 
 if TYPE_CHECKING:
     from vrnn_jax.engine.core import Engine

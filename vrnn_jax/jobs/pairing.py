@@ -4,12 +4,11 @@ import math
 import re
 from collections import defaultdict, deque
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq
 
-from vrnn_jax.jobs.statements import Statements
+from vrnn_jax.documents.statements import Statements
 from vrnn_jax.text.readings import plain_word
 from vrnn_jax.text.search import SentenceIndex, stems_of
 
@@ -17,24 +16,22 @@ _IN_PLACE, _ELSEWHERE = 0.25, 0.55  # The least likeness of a pair, in one gap o
 _CANDIDATES, _LONGEST_RUN, _LEAST_GAIN = 6, 4, 0.02
 _MOST_TO_TRY = 64  # In a gap with fewer pairs than this, every pair is a candidate.
 _SIGN = re.compile(r'-?\d\w*(?:[.,]\d+)*|\w+|[^\s"]')
+_HYPHEN = re.compile(r"(?<=[^\W\d])-(?=[^\W\d])")
 
 
 class Pairing(NamedTuple):
-    """Runs of statements that are not the same word for word. One of them may be empty."""
+    """Runs of statements that answer each other. One of them may be empty."""
 
     a: range
     b: range
-    kind: str | None = None  # "formatting" or "moved", where no model need be asked.
+    moved: bool = False
     guessed: bool = False  # They share only their place.
 
 
-def _unformatted(text: str) -> tuple[str, ...]:
-    """Its words and signs. Case counts only in a unit, as in "5 mW"."""
-    words = _SIGN.findall(plain_word(" ".join(text.split())).removesuffix("."))
-    return tuple(
-        word if word[0].isdigit() or (before[-1].isdigit() and len(word) <= 3) else word.casefold()
-        for before, word in pairwise([" ", *words])
-    )
+def sort_key(text: str) -> tuple[str, ...]:
+    """Texts that read alike mostly share this. It finds partners, and settles nothing."""
+    plain = plain_word(" ".join(text.split())).casefold().removesuffix(".")
+    return tuple(_SIGN.findall(_HYPHEN.sub("", plain)))
 
 
 def _numbered(*sides: Sequence[Hashable]) -> list[list[int]]:
@@ -42,40 +39,28 @@ def _numbered(*sides: Sequence[Hashable]) -> list[list[int]]:
     return [[numbers.setdefault(key, len(numbers)) for key in side] for side in sides]
 
 
-def _raw(side: Statements, run: range) -> str:
-    text = side.document.text[side.spans[run[0]][0] : side.spans[run[-1]][1]] if run else ""
-    return " ".join(
-        re.sub(r"(?<=-)[\r\n]+(?=[^\W\d])", "", text).split()
-    )  # Wrapping may break at a hyphen.
-
-
-def _plain(side: Statements, run: range) -> tuple[str, ...]:
-    return _unformatted(side.plain[side.spans[run[0]][0] : side.spans[run[-1]][1]]) if run else ()
+def _has_rows(side: Statements, run: range) -> bool:
+    return any(side.cells(side.spans[i]) for i in run)
 
 
 def pair_statements(a: Statements, b: Statements) -> list[Pairing]:
-    """In the order of the new version, with what was removed where it stood."""
-    if _raw(a, range(len(a.spans))) == _raw(b, range(len(b.spans))):
-        return []
-    keys = [[_unformatted(side.words(i)) for i in range(len(side.spans))] for side in (a, b)]
+    """Every statement once, in the order of the new version, with what was removed where it stood."""
+    keys = [[sort_key(side.words(i)) for i in range(len(side.spans))] for side in (a, b)]
     found, gaps, at = [], [], (0, 0)
-    blocks = LCSseq.editops(*_numbered(*keys)).as_matching_blocks()
-    for i, j, size in blocks:
-        gaps.append(Pairing(range(at[0], i), range(at[1], j)))
-        found += [
-            Pairing(range(i + n, i + n + 1), range(j + n, j + n + 1), "formatting")
-            for n in range(size)
-        ]
+    for i, j, size in LCSseq.editops(*_numbered(*keys)).as_matching_blocks():
+        gap = Pairing(range(at[0], i), range(at[1], j))
+        # Two ways of wrapping one text may be cut into statements in two ways.
+        old, new = (
+            [x for n in run for x in own[n] if x != "."]
+            for own, run in zip(keys, gap[:2], strict=True)
+        )
+        if old and old == new and not (_has_rows(a, gap.a) and _has_rows(b, gap.b)):
+            found.append(gap)
+        else:
+            gaps.append(gap)
+        found += [Pairing(range(i + n, i + n + 1), range(j + n, j + n + 1)) for n in range(size)]
         at = i + size, j + size
-    # Two ways of wrapping one text may be cut into statements in two ways.
-    gaps = [gap for gap in gaps if _raw(a, gap.a) != _raw(b, gap.b)]
-    found += [
-        gap._replace(kind="formatting") for gap in gaps if _plain(a, gap.a) == _plain(b, gap.b)
-    ]
-    gaps = [gap for gap in gaps if _plain(a, gap.a) != _plain(b, gap.b)]
-    found = [x for x in found if _raw(a, x.a) != _raw(b, x.b)] + list(
-        _Gaps(a, b, keys, gaps).pairings()
-    )
+    found += _Gaps(a, b, keys, gaps).pairings()
     return sorted(found, key=lambda x: (x.b.start, bool(x.b), x.a.start))
 
 
@@ -95,15 +80,13 @@ class _Gaps:
 
     def pairings(self) -> Iterator[Pairing]:
         yield from list(self._moved())
-        for pairing in map(self._grown, list(self._alike())):
-            same = _plain(self._sides[0], pairing.a) == _plain(self._sides[1], pairing.b)
-            yield pairing._replace(kind="formatting" if same else None)
+        yield from map(self._grown, list(self._alike()))
         for gap in self._gaps:
             yield from self._rest(gap)
 
-    def _take(self, i: int, j: int, kind: str | None = None, guessed: bool = False) -> Pairing:
+    def _take(self, i: int, j: int, moved: bool = False, guessed: bool = False) -> Pairing:
         del self._free[0][i], self._free[1][j]
-        return Pairing(range(i, i + 1), range(j, j + 1), kind, guessed)
+        return Pairing(range(i, i + 1), range(j, j + 1), moved, guessed)
 
     def _moved(self) -> Iterator[Pairing]:
         places = defaultdict[tuple[str, ...], deque[int]](deque)
@@ -111,7 +94,7 @@ class _Gaps:
             places[self._keys[0][i]].append(i)
         for j in list(self._free[1]):
             if waiting := places[self._keys[1][j]]:
-                yield self._take(waiting.popleft(), j, "moved")
+                yield self._take(waiting.popleft(), j, moved=True)
 
     def _likeness(self, a: range, b: range) -> float:
         """The cosine of their sets of words, with rare words weighing more."""
@@ -155,6 +138,8 @@ class _Gaps:
     def _grown(self, pairing: Pairing) -> Pairing:
         """Takes in free neighbours while that makes the two sides more alike."""
         runs = [pairing.a, pairing.b]
+        if all(map(_has_rows, self._sides, runs)):
+            return pairing
         while True:
             options = [
                 (
@@ -168,7 +153,9 @@ class _Gaps:
                 )
                 for side, run in enumerate(runs)
                 for new in (run.start - 1, run.stop)
-                if new in self._free[side] and len(run) < _LONGEST_RUN
+                if new in self._free[side]
+                and len(run) < _LONGEST_RUN
+                and not _has_rows(self._sides[side], range(new, new + 1))
             ]
             best = max(options, key=lambda option: self._likeness(*option[2]), default=None)
             if best is None or self._likeness(*best[2]) < self._likeness(*runs) + _LEAST_GAIN:

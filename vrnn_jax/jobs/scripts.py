@@ -1,15 +1,17 @@
 """What is marked: an answer, its references with their key points, and the question."""
 
 import re
+from dataclasses import replace
 from typing import Any, NamedTuple
 
+from vrnn_jax.documents.model import Document
+from vrnn_jax.documents.opening import as_document, as_list
+from vrnn_jax.documents.statements import Statements, statements
 from vrnn_jax.errors import InputError
-from vrnn_jax.jobs.statements import Statements, statements
+from vrnn_jax.jobs.points import KeyPoint, key_points, without_weights
 from vrnn_jax.readers.columns import key
-from vrnn_jax.readers.documents import Document, as_document, as_list
 from vrnn_jax.readers.rows import Row
 from vrnn_jax.text.inputs import MAX_WORDS, is_missing
-from vrnn_jax.text.points import KeyPoint, key_points, without_weights
 from vrnn_jax.text.search import words_of
 
 _MOST_REFERENCES, _MOST_ANSWER_WORDS, _CHARACTERS_A_WORD = 10, 2000, 30
@@ -45,10 +47,11 @@ def read_references(value: Any) -> list[Reference]:
     if len(given) > _MOST_REFERENCES:
         raise InputError(f"there are {len(given)} references, and the limit is {_MOST_REFERENCES}")
     documents = [_document(x, "reference", "a", MAX_WORDS) for x in given]
-    if not documents or not all(words_of(without_weights(x.text)) for x in documents):
+    if not documents or not all(words_of(without_weights(x)) for x in documents):
         raise InputError("the reference is empty")
     references = [
-        Reference(Statements(x, without_weights(x.text), []), key_points(x.text)) for x in documents
+        Reference(Statements(replace(x, live=without_weights(x)), []), key_points(x))
+        for x in documents
     ]
     if not all(sum(point.weight for point in x.points) for x in references):
         raise InputError("the reference's weights add up to 0")

@@ -13,11 +13,11 @@ from vrnn_jax.decode.opinions import Heard, log_odds
 from vrnn_jax.explanation import Explanation
 from vrnn_jax.jobs.evidence import Found, Sources
 from vrnn_jax.jobs.explain import explain_prepared
-from vrnn_jax.text.inputs import Prepared
+from vrnn_jax.text.inputs import Prepared, from_live_text
 from vrnn_jax.text.quantities import find_quantities, same_value
 from vrnn_jax.text.readings import plain_word
 from vrnn_jax.text.search import stem
-from vrnn_jax.text.tokens import TokenizedText, tokenize
+from vrnn_jax.text.tokens import TokenizedText
 
 if TYPE_CHECKING:
     from vrnn_jax.engine.core import Engine
@@ -35,6 +35,7 @@ class Question(NamedTuple):
     sources: Sources
     claim: Prepared
     context: str
+    copied: int | None = None  # The sentence of the sources that it repeats.
 
 
 class Inquiry(NamedTuple):
@@ -46,22 +47,18 @@ class Inquiry(NamedTuple):
 
 
 def passage(sources: Sources, sentences: Sequence[int]) -> Prepared:
-    text = JOINT.join(sources.text(i) for i in sorted(sentences))
-    return Prepared(text, tokenize(text), None)
-
-
-def _spelling(text: Prepared) -> list[str]:
-    return [
-        x
-        for x in (plain_word(token).casefold() for token in text.tokenized.tokens)
-        if x not in ".,"
-    ]
+    excerpts = sources.excerpts(sentences)
+    return (
+        excerpts[0].prepared()
+        if len(excerpts) == 1
+        else from_live_text(JOINT.join(x.text for x in excerpts))
+    )
 
 
 def inquire(engine: "Engine", questions: Sequence[Question]) -> list[Inquiry]:
     found = [x.sources.find(x.claim.text, x.context) for x in questions]
     best = [passage(x.sources, own.sentences[:1]) for x, own in zip(questions, found, strict=True)]
-    asked = [n for n, x in enumerate(questions) if _spelling(x.claim) != _spelling(best[n])]
+    asked = [n for n, x in enumerate(questions) if x.copied is None]
     premises = {n: passage(questions[n].sources, found[n].sentences) for n in asked}
     heard = dict(
         zip(
@@ -74,7 +71,10 @@ def inquire(engine: "Engine", questions: Sequence[Question]) -> list[Inquiry]:
     originals = {n: x for n in asked if (x := _copied_from(best[n], questions[n].claim, found[n]))}
     pairs = [(original, questions[n].claim) for n, original in originals.items()]
     compared = dict(zip(originals, explain_prepared(engine, pairs), strict=True))
-    inquiries = [Inquiry(own._replace(sentences=own.sentences[:1]), None) for own in found]
+    inquiries = [
+        Inquiry(own._replace(sentences=[x.copied or 0]), None)
+        for x, own in zip(questions, found, strict=True)
+    ]
     for n in asked:
         signs = _signs(questions[n], found[n], premises[n], heard[n], compared.get(n))
         inquiries[n] = Inquiry(found[n], signs, *heard[n][:2], compared.get(n))
@@ -105,14 +105,20 @@ def _copied_from(sentence: Prepared, claim: Prepared, found: Found) -> Prepared 
         max(blocks[0].a - blocks[0].b, 0),
         min(blocks[-1].a + len(own) - blocks[-1].b, len(theirs)),
     )
-    if stop - start > 1.25 * len(own) or " ".join(_spelling(claim)) in " ".join(
-        _spelling(sentence)
-    ):
+    if stop - start > 1.25 * len(own) or _quotes(sentence, claim):
         return None
     tokens, offsets, _ = sentence.tokenized
-    return sentence._replace(
-        tokenized=TokenizedText(tokens[start:stop], offsets[start:stop], ((0, stop - start),))
+    part = TokenizedText(tokens[start:stop], offsets[start:stop], ((0, stop - start),))
+    return Prepared(sentence.text, part, None)
+
+
+def _quotes(sentence: Prepared, claim: Prepared) -> bool:
+    """Whether the claim is a stretch of the sentence, letter for letter after its first."""
+    whole, part = (
+        " ".join(x for x in map(plain_word, text.tokenized.tokens) if x not in ".,")
+        for text in (sentence, claim)
     )
+    return f" {part} " in f" {whole} " or f" {part[:1].swapcase()}{part[1:]} " in f" {whole} "
 
 
 def _has_new_figure(premise: Prepared, claim: Prepared, found: Found) -> bool:

@@ -10,8 +10,10 @@ MOST_DOCUMENT_CHARACTERS = 5_000_000  # Of a document, or of a cell.
 MOST_DOCUMENT_BYTES = 200_000_000
 MOST_PAGES = 3000
 MOST_COLUMNS = 1024
+MOST_NESTING = 50  # Of tables in tables, records in records, and messages in messages.
+MOST_CELLS = 1_000_000  # Of a document, empty ones included.
 MOST_JSON_CHARACTERS = 100_000_000  # Of an array, which unlike JSON Lines is read whole.
-MOST_DOCX_XML_BYTES = 40_000_000
+MOST_DOCUMENT_XML_BYTES = 40_000_000
 MOST_UNPACKED_BYTES = 300_000_000
 # XML that people make packs by a factor of 5 to 50.
 _MOST_PACKING, _SMALL_PART = 200, 10_000_000

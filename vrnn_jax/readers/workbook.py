@@ -4,7 +4,6 @@ import logging
 import re
 import shutil
 import warnings
-import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -15,34 +14,13 @@ from vrnn_jax.errors import InputError
 from vrnn_jax.readers.delimited import Record
 from vrnn_jax.readers.headers import MOST_TITLE_ROWS, Options
 from vrnn_jax.readers.limits import MOST_COLUMNS, MOST_UNPACKED_BYTES, check_archive
+from vrnn_jax.readers.office import in_the_usual_form
 from vrnn_jax.readers.shown import as_shown
 
 _SAMPLE_ROWS, _SPARE_COLUMNS = 200, 8
 _MERGED = re.compile(rb'mergeCell\s+ref="([A-Z]+\d+:[A-Z]+\d+)"')
-# Strict Open XML differs from the usual kind in its namespaces (ECMA-376, parts 1 and 4).
-_STRICT = b"http://purl.oclc.org/ooxml/"
-_USUAL = {
-    b"spreadsheetml/main": b"spreadsheetml/2006/main",
-    b"officeDocument/relationships": b"officeDocument/2006/relationships",
-}
 
 log = logging.getLogger(__name__)
-
-
-def _in_the_usual_form(stream: IO[bytes], closing: ExitStack) -> IO[bytes]:
-    with zipfile.ZipFile(stream) as archive:
-        if _STRICT not in archive.read("_rels/.rels"):
-            return stream
-        copy = closing.enter_context(TemporaryFile())  # noqa: SIM115
-        with zipfile.ZipFile(copy, "w") as usual:
-            for name in archive.namelist():
-                data = archive.read(name)
-                for strict, other in _USUAL.items():
-                    data = data.replace(
-                        _STRICT + strict, b"http://schemas.openxmlformats.org/" + other
-                    )
-                usual.writestr(name, data)
-    return copy
 
 
 def _rows(sheet: Any, width: int, most: int | None = None) -> Iterator[list[str]]:
@@ -55,17 +33,23 @@ def _rows(sheet: Any, width: int, most: int | None = None) -> Iterator[list[str]
         yield cells
 
 
-def _merged_down(sheet: Any) -> dict[int, list[tuple[int, int]]]:
-    """By first row, each merged cell's column and last row. openpyxl's streaming reader skips them."""
+def merged_ranges(sheet: Any) -> set[tuple[int, int, int, int]]:
+    """The first column and row of each, and the last. openpyxl's streaming reader skips them."""
     from openpyxl.utils.cell import range_boundaries
 
-    found, tail = defaultdict(list), b""
+    found, tail = set(), b""
     with sheet._get_source() as xml:
         while block := xml.read(1 << 20):
-            for reference in _MERGED.findall(tail + block):
-                column, first, _, last = range_boundaries(reference.decode())
-                found[first].append((column - 1, last))
+            found |= {range_boundaries(x.decode()) for x in _MERGED.findall(tail + block)}
             tail = block[-80:]
+    return found
+
+
+def _merged_down(sheet: Any) -> dict[int, list[tuple[int, int]]]:
+    """By first row, each merged cell's column and last row."""
+    found = defaultdict(list)
+    for column, first, _, last in merged_ranges(sheet):
+        found[first].append((column - 1, last))
     return found
 
 
@@ -118,7 +102,7 @@ def read_workbook(stream: IO[bytes], options: Options) -> Iterator[Record]:
             check_archive(copy, MOST_UNPACKED_BYTES, "it ")
             with warnings.catch_warnings(action="ignore"):
                 book = openpyxl.load_workbook(
-                    _in_the_usual_form(copy, closing), read_only=True, data_only=True
+                    in_the_usual_form(copy, closing), read_only=True, data_only=True
                 )
             yield from _records(*_chosen(book, options))
         except InputError:

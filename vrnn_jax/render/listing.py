@@ -10,6 +10,8 @@ from vrnn_jax.render.names import (
     check_headline,
     diff_headline,
     percent,
+    place_of,
+    places_of,
     problem_name,
     source_of,
 )
@@ -37,7 +39,9 @@ def _wrapped(label: str, text: str, width: int) -> str:
 def format_check(result: Check, colour: bool, width: int) -> str:
     lines = []
     for claim in result.faulty:
-        heading = f"{claim.verdict.upper()}, {claim.where} (support {percent(claim.support or 0)})"
+        heading = flat(
+            f"{claim.verdict.upper()}, {place_of(claim)} (support {percent(claim.support or 0)})"
+        )
         lines += [
             painted(heading, f"1;{_COLOURS[claim.verdict]}", colour),
             _wrapped("  ", claim.text, width),
@@ -97,7 +101,7 @@ def format_diff(result: Diff, colour: bool, width: int) -> str:
             counts[matters]
         )
         for change in (x for x in result.changes if (x.kind in OF_MEANING) == matters):
-            places = " -> ".join(side.where for side in (change.a, change.b) if side)
+            places = flat(places_of(change))
             code = f"1;{_COLOURS[change.kind]}" if matters else "2"
             lines += [
                 painted(f"{change_name(change)}, {places}", code, colour),

@@ -5,6 +5,9 @@ from collections import Counter
 from vrnn_jax.explanation import Difference, Explanation
 from vrnn_jax.results.changes import CHANGE_KINDS, OF_MEANING, Change, Diff
 from vrnn_jax.results.claims import CHECK_VERDICTS, Check, Evidence, Problem
+from vrnn_jax.results.common import Quote
+
+_LONGEST_LABEL = 70
 
 TYPE_NAMES = {
     "EQUI": "same meaning", "OPPO": "opposite", "SPE1": "A more specific",
@@ -40,10 +43,35 @@ def problem_name(problem: Problem) -> str:
     return "perhaps " * problem.doubtful + problem.kind.replace("_", " ")
 
 
+def context_of(quote: Quote) -> str:
+    """As in "Parking > Visitors". A long label keeps its start."""
+    cut = (
+        x if len(x) <= _LONGEST_LABEL else x[: _LONGEST_LABEL - 3] + "..." for x in quote.context
+    )
+    return " > ".join(cut)
+
+
+def place_of(quote: Quote) -> str:
+    return f"{quote.where} ({context_of(quote)})" if quote.context else quote.where
+
+
+def places_of(change: Change, arrow: str = " -> ") -> str:
+    """A context that both sides share is given once."""
+    if change.a and change.b and change.a.context == change.b.context:
+        return change.a.where + arrow + place_of(change.b)
+    return arrow.join(place_of(side) for side in (change.a, change.b) if side)
+
+
 def source_of(result: Check, evidence: Evidence) -> str:
     if len(result.sources) == 1:
-        return evidence.where
-    return f"{result.sources[evidence.source].name or f'source {evidence.source + 1}'}, {evidence.where}"
+        return place_of(evidence)
+    return f"{result.sources[evidence.source].name or f'source {evidence.source + 1}'}, {place_of(evidence)}"
+
+
+def verdict_name(result: Explanation) -> str:
+    if result.verdict == "same" and result.warnings:
+        return "No difference found, but see the warning"
+    return VERDICT_NAMES[str(result.verdict)]
 
 
 def check_headline(result: Check) -> str:
@@ -60,6 +88,8 @@ def change_name(change: Change) -> str:
 
 def diff_headline(result: Diff) -> str:
     counts = Counter(change.kind for change in result.changes)
+    if result.warnings and not any(counts[kind] for kind in OF_MEANING):
+        return "No change of meaning was found in what could be read: see the warning."
     if not counts:
         return "The texts are the same, but for white space."
     grave, harmless = (

@@ -100,7 +100,8 @@ def _environment() -> Environment:
     helpers: Any = (
         _pieces, _kinds, _rank, _numbered_faults, _split_changes, wordy, names.chances, names.kind_name,
         names.percent, names.check_headline, names.diff_headline, names.change_name,
-        names.problem_name, names.source_of, highlights.text_runs, highlights.source_runs,
+        names.problem_name, names.source_of, names.place_of, names.places_of, names.verdict_name,
+        highlights.text_runs, highlights.source_runs,
         highlights.answer_runs, redline.inline, redline.stretches, redline.stretch_pieces,
     )  # fmt: skip
     environment.globals |= {helper.__name__.lstrip("_"): helper for helper in helpers}

@@ -5,9 +5,12 @@ import json
 import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
+from tempfile import gettempdir
 from typing import IO, Any
 
+from vrnn_jax.errors import InputError
 from vrnn_jax.readers.rows import Row
 from vrnn_jax.readers.shown import Shown
 from vrnn_jax.render.plain import for_xml, printable
@@ -59,6 +62,7 @@ def write_delimited(
 
 
 def write_workbook(rows: Iterable[list[Any]], path: Path) -> None:
+    from lxml.etree import SerialisationError
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
 
@@ -83,6 +87,24 @@ def write_workbook(rows: Iterable[list[Any]], path: Path) -> None:
         text.data_type = "s"
         return text
 
-    for number, row in enumerate(rows, 1):
-        sheet.append([cell(value, number) for value in row])
-    book.save(path)
+    try:
+        for number, row in enumerate(rows, 1):
+            sheet.append([cell(value, number) for value in row])
+        book.save(path)
+    except SerialisationError as error:  # lxml's name for a failed write.
+        raise InputError(
+            f"can't write the workbook's rows to the temporary folder {gettempdir()} ({error}): "
+            "make room there, set TMPDIR to another, or write csv"
+        ) from None
+    finally:
+        _remove_rows(sheet)
+
+
+def _remove_rows(sheet: Any) -> None:
+    """openpyxl keeps them in a temporary file, which after a failure would stay until exit."""
+    if writer := sheet._writer:
+        for stream in filter(None, (sheet._rows, writer.xf)):
+            with suppress(Exception):  # Closing writes, and may fail as the first write did.
+                stream.close()
+        with suppress(OSError, ValueError):
+            writer.cleanup()

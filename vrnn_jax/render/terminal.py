@@ -7,7 +7,7 @@ from itertools import zip_longest
 from wcwidth import width as display_width
 
 from vrnn_jax.explanation import Explanation
-from vrnn_jax.render.names import TYPE_NAMES, VERDICT_NAMES, chances, kind_name
+from vrnn_jax.render.names import TYPE_NAMES, chances, kind_name, verdict_name
 from vrnn_jax.render.plain import flat, painted, printable
 
 _COLOURS = {"EQUI": "32", "OPPO": "1;31", "SPE1": "36", "SPE2": "34", "SIMI": "33", "REL": "35"}
@@ -56,7 +56,7 @@ def format_explanation(result: Explanation, colour: bool, width: int) -> str:
     shares = f"matched: {result.coverage.a:.0%} of A, {result.coverage.b:.0%} of B"
     lines.append(f"Similarity {result.similarity:.1f} of 5 ({shares})")
     if result.verdict:
-        verdict = paragraph("", f"{VERDICT_NAMES[result.verdict]} ({chances(result)})")
+        verdict = paragraph("", f"{verdict_name(result)} ({chances(result)})")
         lines.append(paint(verdict, _VERDICT_COLOURS[result.verdict]))
     return "\n".join([*lines, paint(paragraph("", result.summary), "1")])
 

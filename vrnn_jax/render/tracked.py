@@ -8,7 +8,7 @@ import docx
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 
-from vrnn_jax.render.names import change_name
+from vrnn_jax.render.names import change_name, context_of
 from vrnn_jax.render.plain import for_xml
 from vrnn_jax.render.redline import stretch_pieces, stretches
 from vrnn_jax.results.changes import OF_MEANING, Change, Diff
@@ -67,12 +67,19 @@ def _comment(change: Change) -> str:
         for x in change.edits
         if x.kind != "reworded"
     )
-    return for_xml(" ".join(f"{change_name(change).capitalize()}. {'; '.join(edits)}".split()))
+    contexts = dict.fromkeys(context_of(side) for side in (change.a, change.b) if side)
+    under = " \u2192 ".join(x or "nothing" for x in contexts)
+    where = f" Under: {under}." * any(contexts)
+    return for_xml(
+        " ".join(f"{change_name(change).capitalize()}.{where} {'; '.join(edits)}".split())
+    )
 
 
 def write_tracked(result: Diff, path: Path) -> None:
     """Accepting every change gives the new version's text, and rejecting them the old one's."""
     writer, commented = _Redliner(), set()
+    for warning in result.warnings:
+        writer.document.add_comment([writer.anchor()], for_xml(f"Warning: {warning}"), _AUTHOR)
     for stretch in stretches(result):
         change = None if stretch.number is None else result.changes[stretch.number]
         first = (

@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import stat
+import textwrap
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import chain, islice
@@ -15,7 +16,7 @@ from typing import IO, Any
 from vrnn_jax.explanation import Explanation
 from vrnn_jax.readers.rows import Row
 from vrnn_jax.render.listing import format_check, format_diff, format_mark
-from vrnn_jax.render.plain import painted, printable
+from vrnn_jax.render.plain import flat, painted, printable
 from vrnn_jax.render.terminal import format_explanation
 from vrnn_jax.results.changes import Diff
 from vrnn_jax.results.claims import Check
@@ -87,7 +88,9 @@ def _is_file(out: IO[str]) -> bool:
 def format_result(result: Any, colour: bool = False, width: int = 100) -> str:
     if result.error:
         return f"error: line {result.error.line}: {printable(result.error.message)}"
-    return _FOR_THE_TERMINAL[type(result)](result, colour, width)
+    warnings = (textwrap.fill(f"Warning: {flat(x)}", width) for x in result.warnings)
+    shown = _FOR_THE_TERMINAL[type(result)](result, colour, width)
+    return "\n".join([shown, *(painted(x, "33", colour) for x in warnings)])
 
 
 def _write_text(results: Iterable[Any], out: IO[str]) -> None:

@@ -36,6 +36,7 @@ class Diff(Result):
         *(f"vrnn_{kind}" for kind in CHANGE_KINDS),
         "vrnn_edits",
         "vrnn_error",
+        "vrnn_warnings",
     )
 
     meaning_changed: float | None = None

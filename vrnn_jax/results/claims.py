@@ -37,7 +37,14 @@ class Claim(Quote):
 
 @dataclass(frozen=True, kw_only=True)
 class Check(Result):
-    columns = ("vrnn_verdict", "vrnn_support", "vrnn_claims", "vrnn_problems", "vrnn_error")
+    columns = (
+        "vrnn_verdict",
+        "vrnn_support",
+        "vrnn_claims",
+        "vrnn_problems",
+        "vrnn_error",
+        "vrnn_warnings",
+    )
 
     verdict: str | None = None
     support: float | None = None

@@ -20,6 +20,8 @@ class Quote:
     text: str
     span: tuple[int, int]
     location: Mapping[str, int] = field(hash=False)  # One of line, paragraph and page, from 1.
+    # The labels that it stands under, outermost first. Older pickles fall back on the default.
+    context: tuple[str, ...] = field(default=(), kw_only=True)
 
     @property
     def where(self) -> str:
@@ -42,6 +44,7 @@ class Result:
     id: str = "1"
     error: RowError | None = None
     meta: Mapping[str, Any] = field(default_factory=Meta, hash=False)
+    warnings: tuple[str, ...] = ()
 
     @property
     def format_version(self) -> int:
@@ -62,7 +65,7 @@ class Result:
             return dict.fromkeys(self.columns) | {
                 "vrnn_error": f"line {self.error.line}: {self.error.message}"
             }
-        return dict(zip(self.columns, (*self._cells(), None), strict=True))
+        return dict(zip(self.columns, (*self._cells(), None, " ".join(self.warnings)), strict=True))
 
     def __str__(self) -> str:
         from vrnn_jax.render.writers import format_result

@@ -23,7 +23,7 @@ class Point(Quote):
 class Mark(Result):
     columns = (
         "vrnn_mark", "vrnn_verdict", "vrnn_needs_review", "vrnn_feedback",
-        *(f"vrnn_{verdict}" for verdict in POINT_VERDICTS), "vrnn_error",
+        *(f"vrnn_{verdict}" for verdict in POINT_VERDICTS), "vrnn_error", "vrnn_warnings",
     )  # fmt: skip
 
     mark: float | None = None

@@ -11,8 +11,8 @@ from typing import Any, Literal
 
 from pydantic import Base64Bytes, BaseModel, Field
 
+from vrnn_jax.documents.opening import document_from_bytes
 from vrnn_jax.errors import InputError
-from vrnn_jax.readers.documents import document_from_bytes
 from vrnn_jax.readers.headers import Options
 from vrnn_jax.readers.rows import Row
 from vrnn_jax.readers.tables import read_table
@@ -98,11 +98,10 @@ def _beside(field: str) -> Iterator[None]:
         raise FieldError(field, str(error)) from None
 
 
-def _read(given: str | Upload, job: str) -> Any:
-    if isinstance(given, str):
-        return given
-    document = document_from_bytes(given.data, PurePath(given.name))
-    return document.text if job == "explain" else document
+def _read(given: str | Upload) -> Any:
+    return (
+        given if isinstance(given, str) else document_from_bytes(given.data, PurePath(given.name))
+    )
 
 
 def ordered(order: Order) -> Task:
@@ -118,7 +117,7 @@ def ordered(order: Order) -> Task:
 
 def _task_of(order: Order) -> Task:
     with _beside("a"):
-        sides = [_read(x, order.job) for x in order.a]
+        sides = [_read(x) for x in order.a]
         if len(sides) > 1 and order.job in ("explain", "diff"):
             raise InputError("give one text here, not several")
     a = sides[0] if len(sides) == 1 else sides or None
@@ -126,7 +125,7 @@ def _task_of(order: Order) -> Task:
         with _beside("table"):
             return _from_table(order, order.table, a)
     with _beside("b"):
-        return one_pair(order.job, a or "", _read(order.b, order.job), order.question)
+        return one_pair(order.job, a or "", _read(order.b), order.question)
 
 
 def _from_table(order: Order, file: Upload, reference: Any) -> Task:

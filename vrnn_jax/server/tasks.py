@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from concurrent.futures import Future
 from typing import Any
 
-from vrnn_jax.readers.documents import Document, as_list
+from vrnn_jax.documents.opening import as_list
 from vrnn_jax.readers.rows import Row
 from vrnn_jax.render import writers
 
@@ -15,7 +15,7 @@ _SHORT = (20_000, 3000)
 
 
 def texts_of(side: Any) -> list[str]:
-    return [x.text if isinstance(x, Document) else str(x or "") for x in as_list(side)]
+    return [str(x or "") for x in as_list(side)]
 
 
 class Task:

@@ -89,8 +89,14 @@ def atomic_path(path: PathLike, folder: bool = False) -> Iterator[Path]:
     except OSError as error:
         raise InputError(f"can't write {path}: {error.strerror}") from None
     try:
+        with suppress(OSError):  # From the start, so that private text is never open to others.
+            partial.chmod(stat.S_IMODE(target.stat().st_mode) | (stat.S_IRWXU if folder else 0o600))
         with _naming_a_full_disk(path):
             yield partial
+        with suppress(OSError):  # It may be new, or on a disk without permissions.
+            os.chown(partial, -1, target.stat().st_gid) if os.name == "posix" else None
+        with suppress(OSError):
+            shutil.copymode(target, partial)
         replaced = partial.with_suffix(".replaced")
         if folder and target.exists():
             target.rename(replaced)

@@ -4,6 +4,7 @@ import logging
 import os
 import pickle
 import struct
+import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -16,6 +17,7 @@ from vrnn_jax.system.cache import cache_dir
 from vrnn_jax.system.files import fingerprint
 
 _SIZE = struct.Struct("<I")
+_KEPT_FOR = 7 * 24 * 3600  # Seconds.
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +28,9 @@ class Journal:
     def __init__(self, output: str, identity: object):
         self._path: Path | None = None
         with suppress(InputError):  # Without a cache, a run just can't be resumed.
-            self._path = cache_dir("journals") / fingerprint(os.path.realpath(output), identity)
+            self._folder = cache_dir("journals")
+            self._prefix = fingerprint(os.path.realpath(output))
+            self._path = self._folder / f"{self._prefix}-{fingerprint(identity)}"
 
     def resumed(
         self, rows: Iterable[Any], answer: Callable[[Iterable[Any]], Iterator[Any]]
@@ -36,7 +40,7 @@ class Journal:
             yield from answer(rows)
             return
         rest, reused = iter(rows), 0
-        with open(self._path, "a+b", buffering=0) as stream:
+        with open(self._path, "a+b", buffering=0, opener=_only_for_the_user) as stream:
             stream.seek(whole := 0)
             for row in rest:
                 key, kept = _read(stream)
@@ -56,8 +60,22 @@ class Journal:
                 yield new
 
     def discard(self) -> None:
-        if self._path:
-            self._path.unlink(missing_ok=True)
+        """Also those of earlier runs to the same output, with other settings."""
+        for path in self._folder.glob(f"{self._prefix}-*") if self._path else ():
+            path.unlink(missing_ok=True)
+
+
+def expire_journals() -> None:
+    """They hold users' text, so those of runs that nobody went on with must not stay."""
+    with suppress(InputError, OSError):
+        for path in cache_dir("journals").iterdir():
+            with suppress(OSError):
+                if time.time() - path.stat().st_mtime > _KEPT_FOR:
+                    path.unlink()
+
+
+def _only_for_the_user(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
 
 
 def _read(stream: IO[bytes]) -> tuple[str | None, Any]:

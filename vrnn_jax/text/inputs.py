@@ -2,13 +2,11 @@
 
 import math
 import re
-import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
 from vrnn_jax.errors import InputError
-from vrnn_jax.text.formatting import without_formatting
 from vrnn_jax.text.tokens import TokenizedText, tokenize
 from vrnn_jax.types import Span, spans_from_starts
 
@@ -22,6 +20,12 @@ class Prepared(NamedTuple):
     text: str
     tokenized: TokenizedText
     chunks: tuple[Span, ...] | None  # The user's own, over all the tokens.
+    literal: frozenset[int] = frozenset()  # Tokens of code.
+    labels: tuple[Hashable, ...] = ()  # What each token stands under, if the text has a structure.
+
+
+def from_live_text(text: str) -> Prepared:
+    return Prepared(text, tokenize(text), None)
 
 
 def is_missing(value: Any) -> bool:
@@ -33,12 +37,13 @@ def is_missing(value: Any) -> bool:
     )
 
 
-def prepare(value: Any, side: str) -> Prepared:
+def checked_text(value: Any, side: str, read: Callable[[str], Prepared]) -> Prepared:
+    """`read` prepares a string, once it is known to be within the limits."""
     if is_missing(value):
         raise InputError(f"text {side} is missing")
     if isinstance(value, str):
         _check_size(value, side)
-        prepared = Prepared(value, tokenize(without_formatting(value)), None)
+        prepared = read(value)
     elif isinstance(value, list | tuple):
         prepared = _from_tokens(value, side)
     else:
@@ -88,10 +93,3 @@ def _from_tokens(value: Sequence[Any], side: str) -> Prepared:
     return Prepared(
         text, TokenizedText(tokens, offsets, spans_from_starts(ends, len(tokens))), chunks
     )
-
-
-def mostly_latin(text: str) -> bool:
-    if text.isascii():
-        return True
-    latin = ["LATIN" in unicodedata.name(c, "") for c in text if c.isalpha()]
-    return 2 * sum(latin) >= len(latin)

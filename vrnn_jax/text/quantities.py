@@ -1,14 +1,15 @@
 """Finds numbers, ranges, dates and times among words, and compares them as values."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from dateutil.parser import parserinfo
 from text_to_num import alpha2digit
+
+from vrnn_jax.text.units import converted, currencies, currency_of, is_temperature, plain_unit
 
 _COMPARATORS = {
     tuple(phrase.split()): sign
@@ -42,7 +43,16 @@ _DAY = re.compile(r"([0-3]?\d)(?:st|nd|rd|th)?")
 _ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
 _MONEY_SCALES = {"k": 10**3, "m": 10**6, "mn": 10**6, "b": 10**9, "bn": 10**9}
 _LONGEST_IN_WORDS = 8
-_LAST_CURRENCY = 0x20CF  # The end of Unicode's block of currency symbols.
+_POWER = re.compile(r"(\d{1,3})\^(-?\d{1,2})")
+_FRACTION = re.compile(r"(\d{1,3})/([1-9]\d{0,2})")
+_MIXED = re.compile(rf"(\d{{1,6}}) {_FRACTION.pattern}")  # From 2½, which is one token.
+_PARTS = {"half": 2, "halves": 2, "third": 3, "quarter": 4, "fifth": 5, "eighth": 8, "tenth": 10}
+# What stands before a temperature, or after it, where grammar says which kind it is.
+_LEVEL = re.compile(
+    r"(?:\b(?:at|to|from|above|below|reach\w*|(?:it|temperature) (?:is|was|'s|of))|^)$"
+)
+_DIFFERENCE = re.compile(r"\b(?:by|(?:rise|increase|fall|drop|decrease|change|difference) of)$")
+_COMPARED = re.compile(r"(?:\w+er than|warmer|hotter|cooler|colder|higher|lower)\b")
 _ROUNDING = 0.02  # A conversion between units this close may be a rounded one.
 _CALENDAR = parserinfo()
 
@@ -56,24 +66,14 @@ class Quantity(NamedTuple):
     unit_tokens: int = 0
     comparator: str = ""
     comparator_tokens: int = 0
+    is_money: bool = False  # Certainly so: £5 is, and "5 pounds" may be a weight.
+    is_difference: bool | None = None  # Of a temperature, as against a level. None if unknown.
 
 
 @lru_cache(20_000)
 def _in_digits(words: str) -> str | None:
     digits = alpha2digit(words.lower(), "en", 0) if words.isascii() else ""
     return digits if re.fullmatch(r"\d+(\.\d+|st|nd|rd|th)?", digits) else None
-
-
-def _currency(symbol: str) -> str | None:
-    """Unicode knows the symbols' names, as in POUND SIGN."""
-    if len(symbol) == 1 and unicodedata.category(symbol) == "Sc":
-        return unicodedata.name(symbol).removesuffix(" SIGN").split()[-1].lower()
-    return None
-
-
-@cache
-def _currencies() -> frozenset[str]:
-    return frozenset(filter(None, map(_currency, map(chr, range(_LAST_CURRENCY)))))
 
 
 def _at(words: Sequence[str], i: int) -> str:
@@ -83,6 +83,10 @@ def _at(words: Sequence[str], i: int) -> str:
 def _numeral(words: Sequence[str], start: int) -> tuple[re.Match[str] | None, int]:
     """A number in digits or in words, and where it stops."""
     word = _at(words, start)
+    if (power := _POWER.fullmatch(word)) and int(power[1]):
+        return _as_numeral(Decimal(power[1]) ** int(power[2])), start + 1
+    if mixed := _MIXED.fullmatch(word):
+        return _as_numeral(int(mixed[1]) + Decimal(mixed[2]) / Decimal(mixed[3])), start + 1
     if not word[:1].isalpha():
         return _NUMERAL.fullmatch(word), start + 1
     if word.lower() == "a" and (_in_digits(_at(words, start + 1)) or "").endswith("00"):
@@ -92,6 +96,43 @@ def _numeral(words: Sequence[str], start: int) -> tuple[re.Match[str] | None, in
             if _in_digits(words[stop - 1]) and (digits := _in_digits(" ".join(words[start:stop]))):
                 return _NUMERAL.fullmatch(digits), stop
     return None, start + 1
+
+
+def _as_numeral(value: Decimal) -> re.Match[str] | None:
+    return _NUMERAL.fullmatch(f"{round(value, 20).normalize() if value % 1 else value:f}")
+
+
+def _names_a_part(word: str) -> bool:
+    return word.lower().rpartition("-")[2].removesuffix("s") in _PARTS
+
+
+def _fraction(words: Sequence[str], start: int, in_figures: bool) -> tuple[Decimal, int] | None:
+    """As "a half" or "three-quarters", and where it stops. "A third" may be an ordinal."""
+    word = _at(words, start).lower()
+    if in_figures and (found := _FRACTION.fullmatch(word)) and int(found[1]) < int(found[2]):
+        return Decimal(found[1]) / Decimal(found[2]), start + 1
+    if word == "half":
+        return Decimal("0.5"), start + 1 + (_at(words, start + 1) in ("a", "an"))
+    count, hyphen, part = word.partition("-")
+    part = part if hyphen else _at(words, start + 1).lower()
+    parts = _PARTS.get(part) or _PARTS.get(part.removesuffix("s"))
+    digits = "1" if count == "a" and parts in (2, 4) else count.isalpha() and _in_digits(count)
+    if parts and digits and digits.isdigit() and int(digits) < parts:
+        return Decimal(digits) / parts, start + (1 if hyphen else 2)
+    return None
+
+
+def _mixed_numeral(words: Sequence[str], start: int) -> tuple[re.Match[str] | None, int]:
+    """A numeral, a fraction, or both: "two and a half", "2 1/2"."""
+    if fraction := _fraction(words, start, in_figures=False):
+        return _as_numeral(fraction[0]), fraction[1]
+    whole, stop = _numeral(words, start)
+    if whole and whole[0].isdigit() and len(whole[0]) < _LONGEST_IN_WORDS:
+        joined = _at(words, stop) == "and"
+        rest = _fraction(words, stop + joined, in_figures=True)
+        if rest and joined != bool(_FRACTION.fullmatch(_at(words, stop + joined))):
+            return _as_numeral(int(whole[0]) + rest[0]), rest[1]
+    return whole, stop
 
 
 def _date(words: Sequence[str], start: int) -> Quantity | None:
@@ -111,10 +152,10 @@ def _date(words: Sequence[str], start: int) -> Quantity | None:
 
 def _amount(words: Sequence[str], start: int) -> Quantity | None:
     negative = words[start].lower() == "minus" or (
-        words[start] == "-" and bool(_currency(_at(words, start + 1)))
+        words[start] == "-" and bool(currency_of(_at(words, start + 1)))
     )
-    currency = _currency(_at(words, start + negative))
-    found, stop = _numeral(words, start + negative + bool(currency))
+    currency = currency_of(_at(words, start + negative))
+    found, stop = _mixed_numeral(words, start + negative + bool(currency))
     if not found:
         return None
     first, separator, second, unit = found.groups("")
@@ -128,15 +169,20 @@ def _amount(words: Sequence[str], start: int) -> Quantity | None:
         values, unit = [x * _MONEY_SCALES[unit.lower()] for x in values], ""
     values[0] *= -1 if negative else 1
     quantity = Quantity(start, stop, separator or "number", tuple(values), currency or unit)
-    return _as_time(quantity if quantity.unit else _with_unit(quantity, words))
+    if quantity.unit:
+        return _as_time(quantity._replace(is_money=bool(currency)))
+    return _as_time(_with_unit(quantity, words))
 
 
 def _with_unit(quantity: Quantity, words: Sequence[str]) -> Quantity:
     word, then = _at(words, quantity.stop), _at(words, quantity.stop + 1)
     if (word, then) == ("per", "cent"):
         return quantity._replace(unit="percent", unit_tokens=2)
-    if word[:1].isalpha() or word[:1] in ("%", "\u00b0") or _currency(word):
-        return quantity._replace(unit=_currency(word) or word, unit_tokens=1)
+    if word.lower() in ("degree", "degrees") and is_temperature(then):
+        return quantity._replace(unit=then.lower(), unit_tokens=2)
+    if word[:1].isalpha() or word[:1] in ("%", "\u00b0") or currency_of(word):
+        money = currency_of(word)
+        return quantity._replace(unit=money or word, unit_tokens=1, is_money=bool(money))
     return quantity
 
 
@@ -172,47 +218,48 @@ def _with_comparator(quantity: Quantity, words: Sequence[str], floor: int) -> Qu
     return quantity
 
 
+def _with_its_kind(quantity: Quantity, words: Sequence[str]) -> Quantity:
+    if not is_temperature(quantity.unit):
+        return quantity
+    start, stop = quantity.start - quantity.comparator_tokens, quantity.stop + quantity.unit_tokens
+    before = " ".join(words[max(start - 3, 0) : start]).lower()
+    if _DIFFERENCE.search(before) or _COMPARED.match(" ".join(words[stop : stop + 2])):
+        return quantity._replace(is_difference=True)
+    is_level = _LEVEL.search(before) and (before or stop + 1 >= len(words))
+    return quantity._replace(is_difference=False if is_level else None)
+
+
 def find_quantities(words: Sequence[str]) -> list[Quantity]:
-    if not any(_DIGIT.search(word) or _in_digits(word) for word in words):
+    if not any(_DIGIT.search(word) or _in_digits(word) or _names_a_part(word) for word in words):
         return []
     found, at, floor = list[Quantity](), 0, 0
     while at < len(words):
         if quantity := _date(words, at) or _amount(words, at):
-            found.append(_with_comparator(_as_range(quantity, words), words, floor))
+            bounded = _with_comparator(_as_range(quantity, words), words, floor)
+            found.append(_with_its_kind(bounded, words))
             at = floor = found[-1].stop
         else:
             at += 1
     return found
 
 
-@cache
-def _units() -> Any:
-    import pint  # Slow to load, and needed only when two units differ.
-
-    return pint.UnitRegistry()
-
-
-@lru_cache(20_000)
-def _converted(value: Decimal, unit: str, into: str) -> float | None:
-    try:
-        return _units().Quantity(float(value), unit).to(into).magnitude
-    except Exception:  # Most words are not units, and pint's parser has many ways to say so.
-        return None
-
-
-def _plain_unit(unit: str) -> str:
-    """The case of a short one matters, as in mW and MW."""
-    if unit == "%":
-        return "percent"
-    return unit.lower().removesuffix("s") if len(unit) > 3 else unit
-
-
 def same_unit(x: Quantity, y: Quantity) -> bool:
-    return _plain_unit(x.unit) == _plain_unit(y.unit)
+    return plain_unit(x.unit) == plain_unit(y.unit)
+
+
+def _as_number(x: Quantity) -> Quantity:
+    """3/4 beside 0.75 is a fraction. Beside 6/8 it may be a date or a score."""
+    if x.form == "/" and x.values[1]:
+        return x._replace(form="number", values=(round(x.values[0] / x.values[1], 20),))
+    return x
 
 
 def same_value(x: Quantity, y: Quantity) -> bool | None:
     """None where the two can't be compared, as for a date and a sum, or metres and apples."""
+    if {x.form, y.form} == {"/", "number"}:
+        x, y = _as_number(x), _as_number(y)
+        if x.form == y.form and same_unit(x, y) and x.values != y.values:
+            return False if _gap(float(x.values[0]), y.values[0]) > _ROUNDING else None
     if x.form != y.form:
         return None
     if x.form == "date":
@@ -220,17 +267,27 @@ def same_value(x: Quantity, y: Quantity) -> bool | None:
         return x.values == y.values or (None if all(p == q for p, q in shared) else False)
     if same_unit(x, y):
         return x.values == y.values
-    if {_plain_unit(x.unit), _plain_unit(y.unit)} <= _currencies():
+    if {plain_unit(x.unit), plain_unit(y.unit)} <= currencies():
         return False
     if not (x.unit and y.unit):
         return None
-    x, y = sorted((x, y), key=lambda quantity: quantity.unit)
-    converted = [_converted(value, x.unit, y.unit) for value in x.values]
-    gaps = [
-        abs(p - float(q)) / max(abs(p), abs(float(q)), 1e-30)
-        for p, q in zip(converted, y.values, strict=True)
-        if p is not None
-    ]
+    x, y = sorted((x, y), key=lambda quantity: (quantity.is_money, quantity.unit))
+    if y.is_money:
+        return False if converted(Decimal(1), x.unit, "kg") else None
+    kinds = {x.is_difference, y.is_difference} - {None} or {False, True}
+    verdicts = {_same_amount(x, y, bool(kind)) for kind in kinds}
+    return verdicts.pop() if len(verdicts) == 1 else None
+
+
+def _gap(p: float, q: Decimal) -> float:
+    if not q:  # 32°F is 0°C but for rounding.
+        return float(abs(p) > 1e-12)
+    return abs(p - float(q)) / max(abs(p), abs(float(q)))
+
+
+def _same_amount(x: Quantity, y: Quantity, difference: bool) -> bool | None:
+    values = (converted(value, x.unit, y.unit, difference) for value in x.values)
+    gaps = [_gap(p, q) for p, q in zip(values, y.values, strict=True) if p is not None]
     if not gaps or 1e-9 < max(gaps) < _ROUNDING:
         return None
     return max(gaps) <= 1e-9

@@ -7,10 +7,13 @@ symbols that differ are noted, so that no network can overlook them.
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
+from vrnn_jax.text.letter_case import CaseChange, case_change
 from vrnn_jax.text.quantities import Quantity, find_quantities, same_unit, same_value
+from vrnn_jax.text.raised import on_the_line
 from vrnn_jax.text.typos import corrections, look_alikes
 from vrnn_jax.text.words import is_punctuation, plain_form
 
@@ -19,6 +22,11 @@ _INVISIBLE = re.compile("[\u00ad\ufe0e\ufe0f\u2060]")
 _MAY_BE_A_SYMBOL = re.compile(r"[$+<=>|~]|[^\x00-\x7f]")
 _HUGS_LEFT = re.compile(r"[.,;:!?%)\]}]+|n't|'(?:s|re|ve|ll|d|m)?", re.IGNORECASE)
 _HUGS_RIGHT = frozenset("([{$\u00a3\u20ac\u00a5")
+# A hyphen at the end of a printed line, which may or may not belong to the word.
+_LINE_HYPHEN = re.compile("[\u00ad\u2010]")
+_AFTER_A_WHOLE = re.compile("(?<=\\d)(?=[\u00bc-\u00be\u2150-\u215e])")
+_ADDRESS = re.compile(r"https?://|www\.")
+_SIGNS = frozenset("+-\u00b1")
 _MOST_UNMATCHED = 12  # Beyond this the texts are too far apart to say which answers which.
 
 Places = tuple[int, ...]
@@ -31,13 +39,18 @@ class Reading(NamedTuple):
     stops: frozenset[int] = frozenset()  # Tokens that end a sentence.
     conflicts: frozenset[int] = frozenset()  # Tokens that certainly differ from the other text.
     suspects: frozenset[int] = frozenset()  # Tokens that may well differ, though they look alike.
+    literal: frozenset[int] = frozenset()  # Tokens of code, which count letter for letter.
+    labels: tuple[Hashable, ...] = ()  # What each token stands under, if the text has a structure.
+    recased: frozenset[int] = frozenset()  # Tokens whose letter case differs, and may matter.
+    respelled: bool = False  # A typo or a value was spelled as in the other text.
 
     def part(self, tokens: Sequence[int]) -> "Reading":
-        stops, conflicts, suspects = (
+        stops, conflicts, suspects, recased = (
             frozenset(new for new, old in enumerate(tokens) if old in marked)
-            for marked in (self.stops, self.conflicts, self.suspects)
+            for marked in (self.stops, self.conflicts, self.suspects, self.recased)
         )
-        return Reading(tuple(self.words[i] for i in tokens), stops, conflicts, suspects)
+        words = tuple(self.words[i] for i in tokens)
+        return Reading(words, stops, conflicts, suspects, recased=recased)
 
     @property
     def content(self) -> list[int]:
@@ -63,15 +76,16 @@ class Reading(NamedTuple):
 def plain_word(token: str) -> str:
     if token.isascii() and token.isalnum():
         return token
-    # Compatibility forms would make 10² into 102.
-    raised = any(unicodedata.decomposition(c).startswith("<su") for c in token)
-    word = _INVISIBLE.sub("", _DASHES.sub("-", token if raised else plain_form(token)))
+    # Compatibility forms alone would make 10² into 102, and 2½ into 21/2.
+    plain = plain_form(_AFTER_A_WHOLE.sub(" ", on_the_line(_INVISIBLE.sub("", token))))
+    word = _DASHES.sub("-", plain).replace("\u2044", "/")
     return "" if word == '"' else word.encode(errors="replace").decode()
 
 
 def evidently_same(a: Reading, b: Reading) -> bool:
     first, second = ([side.words[i].casefold() for i in side.content] for side in (a, b))
-    return first == second and not (a.conflicts or b.conflicts)
+    doubts = (x for side in (a, b) for x in (side.conflicts, side.suspects, side.recased))
+    return first == second and not any(doubts)
 
 
 def read_pair(a: Reading, b: Reading) -> tuple[Reading, Reading]:
@@ -79,26 +93,79 @@ def read_pair(a: Reading, b: Reading) -> tuple[Reading, Reading]:
     if b.words < a.words:
         b, a = read_pair(b, a)
         return a, b
-    first, second = ([plain_word(token) for token in side.words] for side in (a, b))
-    fixes = corrections(first, second), corrections(second, first)
-    first, second = (
-        [fix.get(x, x) for x in own] for own, fix in zip((first, second), fixes, strict=True)
-    )
-    conflicts = [*_reconcile_quantities(first, second), _lone_symbols(first, second)]
+    typed = _plain_words(a.words, b.words), _plain_words(b.words, a.words)
+    first, second = _without_typos(a, *typed), _without_typos(b, *typed[::-1])
+    conflicts = [
+        *_reconcile_quantities(first, second),
+        _lone_symbols(first, second),
+        _other_addresses(first, second),
+    ]
     suspects = look_alikes(first, second)
     if (first[-1] == "?") != (second[-1] == "?") and first[:-1] == second[:-1] != []:
         suspects.append((len(first) - 2, len(second) - 2))  # A statement has become a question.
     added = _added_figures(first, second), _added_figures(second, first)
     a, b = (
-        Reading(
-            tuple(words),
-            given.stops,
-            frozenset(i for places in conflicts for i in places[side]),
-            frozenset(places[side] for places in suspects) | added[side],
+        given._replace(
+            words=tuple(words),
+            conflicts=frozenset(i for places in conflicts for i in places[side]),
+            suspects=frozenset(places[side] for places in suspects) | added[side],
+            respelled=(first, second) != typed,
         )
         for side, (words, given) in enumerate(((first, a), (second, b)))
     )
+    return _word_for_word(a, b)
+
+
+def _plain_words(own: Sequence[str], other: Sequence[str]) -> list[str]:
+    words = [plain_word(token) for token in own]
+    if not "".join(own).isascii():
+        theirs = {plain_word(token) for token in other}
+        for i in (i for i, token in enumerate(own) if _LINE_HYPHEN.search(token)):
+            spellings = (plain_word(_LINE_HYPHEN.sub(joint, own[i])) for joint in ("-", ""))
+            words[i] = next((x for x in (words[i], *spellings) if x in theirs), words[i])
+    quotes = [i for i, word in enumerate(words) if not word]
+    if len(quotes) == 1 and words[quotes[0] - 1][-1:].isdigit():
+        words[quotes[0]] = "\u2033"  # It closes no quotation, so it is inches or seconds.
+    return words
+
+
+def _without_typos(reading: Reading, own: list[str], other: list[str]) -> list[str]:
+    fixes = corrections(own, other)
+    return [x if i in reading.literal else fixes.get(x, x) for i, x in enumerate(own)]
+
+
+def _word_for_word(a: Reading, b: Reading) -> tuple[Reading, Reading]:
+    """Texts of the same words may still differ in letter case, or in what the words stand under."""
+    places = a.content, b.content
+    first, second = ([side.words[i] for i in own] for side, own in zip((a, b), places, strict=True))
+    if [x.casefold() for x in first] != [x.casefold() for x in second]:
+        return a, b
+    suspects, recased = list[int](), list[int]()
+    for n, (i, j) in enumerate(zip(*places, strict=True)):
+        if a.labels and b.labels and a.labels[i] != b.labels[j]:
+            suspects.append(n)
+        elif first[n] != second[n]:
+            is_code = i in a.literal or j in b.literal
+            change = CaseChange.SYMBOL if is_code else case_change(first, second, n)
+            suspects += [n] * (change is CaseChange.SYMBOL)
+            recased += [n] * (change is CaseChange.UNSETTLED)
+    a, b = (
+        side._replace(
+            suspects=side.suspects | {own[n] for n in suspects},
+            recased=frozenset(own[n] for n in recased),
+        )
+        for side, own in zip((a, b), places, strict=True)
+    )
     return a, b
+
+
+def _other_addresses(a: list[str], b: list[str]) -> tuple[Places, Places]:
+    """A web address has no other wording."""
+    first, second = (
+        tuple(i for i, word in enumerate(own) if _ADDRESS.match(word) and word not in other)
+        for own, other in ((a, b), (b, a))
+    )
+    return (first, second) if first and second else ((), ())
 
 
 def _added_figures(own: list[str], other: list[str]) -> frozenset[int]:
@@ -130,7 +197,7 @@ def _reconcile_quantities(a: list[str], b: list[str]) -> Iterator[tuple[Places, 
                 _respell(a, b, *signs)
             else:
                 yield tuple(signs[0]), tuple(signs[1])
-        if not _may_be_labels(a[x.start], b[y.start], x):
+        if not _may_be_labels(a[x.start], b[y.start], x, y):
             _respell(a, b, *_tokens(x, y))
     for x, y in _counterparts(firsts, seconds):
         if same_value(x, y) is False and not _may_be_no_number(a[x.start], b[y.start]):
@@ -160,10 +227,11 @@ def _tokens(x: Quantity, y: Quantity) -> tuple[range, range]:
     return first, second
 
 
-def _may_be_labels(first: str, second: str, x: Quantity) -> bool:
+def _may_be_labels(first: str, second: str, x: Quantity, y: Quantity) -> bool:
     """Version 3.10 is not version 3.1, and agent 007 is not agent 7."""
     bare = all(re.fullmatch(r"[\d.]+", word) for word in (first, second))
-    return bare and first != second and first.strip("0.") == second.strip("0.") and x.unit != "%"
+    is_padded = bare and first != second and first.strip("0.") == second.strip("0.")
+    return is_padded and x.values == y.values and x.unit != "%"
 
 
 def _may_be_no_number(*words: str) -> bool:
@@ -172,10 +240,20 @@ def _may_be_no_number(*words: str) -> bool:
 
 def _respell(a: list[str], b: list[str], in_a: range, in_b: range) -> None:
     first, second = a[in_a.start : in_a.stop], b[in_b.start : in_b.stop]
-    if [word.lower() for word in first] != [word.lower() for word in second]:
+    if first != second:
         chosen = min(first, second, key=lambda words: (len(words), words))
         for side, span in ((a, in_a), (b, in_b)):
             side[span.start : span.stop] = chosen + [""] * (len(span) - len(chosen))
+
+
+def _lone_signs(own: list[str], other: list[str]) -> Places:
+    """Those before a figure, where the other text has that figure and not that sign."""
+    signed = set(pairwise(other))
+    return tuple(
+        i
+        for i, (sign, figure) in enumerate(pairwise(own))
+        if sign in _SIGNS and figure in other and (sign, figure) not in signed
+    )
 
 
 def _lone_symbols(a: list[str], b: list[str]) -> tuple[Places, Places]:
@@ -195,5 +273,7 @@ def _lone_symbols(a: list[str], b: list[str]) -> tuple[Places, Places]:
         )
 
     signs = lone(a, b, ("Sm", "Sc")), lone(b, a, ("Sm", "Sc"))
+    if not all(signs):
+        signs = _lone_signs(a, b), _lone_signs(b, a)
     first, second = signs if all(signs) else ((), ())
     return first + lone(a, b, ("So",)), second + lone(b, a, ("So",))

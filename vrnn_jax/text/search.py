@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from vrnn_jax.text.readings import plain_word
 
-_TERM = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
+_TERM = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+(?:[\u00ad\u2060]+[^\W\d_]+)*")
 _ENDING = re.compile(r"(?<=\w{3})(?:ings?|ies|ied|ed|es|ly|[esy])$")
 _STEM_LENGTH = 7
 _MOST_POSTINGS = 200  # A commoner word finds nothing by itself, and would make a search slow.
@@ -20,7 +20,7 @@ def words_of(text: str) -> list[str]:
 
 @lru_cache(100_000)
 def stem(word: str) -> str:
-    plain = plain_word(word).casefold()
+    plain = plain_word(word).casefold().lstrip("^")
     return _ENDING.sub("", plain)[:_STEM_LENGTH] if plain.isalpha() else plain
 
 

@@ -25,10 +25,12 @@ _LABEL = re.compile(r"(?<!\S)(?:[\u2022\u2043] ?)?(\d{1,2}|[a-z])(?:\.\)|[.)])(?
 
 def sentence_starts(text: str) -> list[int]:
     """The first character of each sentence, heading, list item or line of a table."""
-    return [at + start for at, stop in _blocks(text) for start in _starts_in_block(text[at:stop])]
+    blocks = layout_blocks(text)
+    return [at + start for at, stop in blocks for start in _starts_in_block(text[at:stop])]
 
 
-def _blocks(text: str) -> Iterator[tuple[int, int]]:
+def layout_blocks(text: str) -> Iterator[tuple[int, int]]:
+    """Runs of lines that only wrapping has broken."""
     for paragraph in _PARAGRAPH.finditer(text):
         lines, start = paragraph[0].split("\n"), paragraph.start()
         width, end = max(len(line.rstrip()) for line in lines), start - 1

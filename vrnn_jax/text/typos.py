@@ -8,7 +8,10 @@ from typing import Any
 from rapidfuzz.distance import OSA
 
 _SHORTEST, _SHORTEST_WITH_A_CAPITAL = 4, 8  # A short capitalised non-word is likely a name.
-_LEAST_COUNT = 100  # Rare words have real neighbours that no dictionary lists.
+# A rare word has real neighbours that no dictionary lists, as "aphasia" has "aphagia". Only letters
+# that are swapped or doubled make no such neighbour.
+_COMMON, _KNOWN = 5000, 100
+_DOUBLED = re.compile(r"(.)\1")
 _SHORTEST_LOOK_ALIKE, _LEAST_LIKENESS = 6, 0.74
 _INFLECTION = re.compile(r"(?:ed|s|ing|ly)$")
 _DIALECT = re.compile(r"(?<=[iy])[sz]|(?<=en)[cs]|(?<=o)u(?=r)|(?<=l)l|[ao](?=e)")
@@ -21,13 +24,18 @@ def _dictionary() -> Any:
     return SpellChecker()
 
 
+def is_word(word: str) -> bool:
+    return word.lower() in _dictionary()
+
+
 def _is_slip(typed: str, meant: str) -> bool:
     # A first or last letter often carries meaning, as in "atypical" or a plural.
     if typed[0] != meant[0] or typed.rstrip("sd") == meant.rstrip("sd"):
         return False
     if OSA.distance(typed, meant, score_cutoff=1) != 1:
         return False
-    return typed not in _dictionary() and _dictionary()[meant] >= _LEAST_COUNT
+    same_letters = sorted(_DOUBLED.sub(r"\1", typed)) == sorted(_DOUBLED.sub(r"\1", meant))
+    return not is_word(typed) and _dictionary()[meant] >= (_KNOWN if same_letters else _COMMON)
 
 
 def corrections(own: Iterable[str], other: Iterable[str]) -> dict[str, str]:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from vrnn_jax.text.formatting import without_formatting
+from vrnn_jax.documents.formats.plain import read_plain
+from vrnn_jax.documents.model import Document, Role
 from vrnn_jax.text.search import words_of
 from vrnn_jax.text.splitting import sentence_starts
 from vrnn_jax.types import Span
@@ -17,7 +18,6 @@ _WEIGHT = re.compile(
     rf"(?<=\s)(?:[(\[]{_NUMBER}{_UNIT}[)\]]|\[{_NUMBER}\](?=[.;,]?(?:\s|$))|\({_NUMBER}\)(?=[.;]?[ \t\r]*$))",
     re.IGNORECASE | re.MULTILINE,
 )
-_LIST_ITEM = re.compile(r"^[ \t]*(?:[-*\u2022\u2013]|\(?\w[.)])[ \t]", re.MULTILINE)
 _SUBJECT = r"(?:the|an?|it|its|they|their|he|she|we|you|this|there|each|all|no)\b"
 _CLAUSE_BREAK = re.compile(
     r";|,?\s(?:because(?! of)|whereas|but(?! also))\b|,\s(?:so|while|therefore)\b"
@@ -40,18 +40,19 @@ def without_asides(text: str) -> str:
     return kept if len(words_of(kept)) >= _SHORTEST_CLAUSE - 1 else text
 
 
-def without_weights(reference: str) -> str:
-    """Also without markup. Offsets stay as they are."""
-    return without_formatting(_WEIGHT.sub(lambda weight: " " * len(weight[0]), reference))
+def without_weights(reference: Document) -> str:
+    """Its live text. Offsets stay as they are."""
+    return _WEIGHT.sub(lambda weight: " " * len(weight[0]), reference.live)
 
 
-def key_points(reference: str) -> list[KeyPoint]:
+def key_points(reference: Document | str) -> list[KeyPoint]:
     """A list, or a text with weights such as "[2]" or "(2 marks)", is the teacher's own cut."""
-    plain = without_weights(reference)
-    weights = {x.end(): float(next(filter(None, x.groups()))) for x in _WEIGHT.finditer(reference)}
-    items = [x.start() for x in _LIST_ITEM.finditer(reference)]
+    document = read_plain(reference) if isinstance(reference, str) else reference
+    plain, found = without_weights(document), _WEIGHT.finditer(document.live)
+    weights = {x.end(): float(next(filter(None, x.groups()))) for x in found}
+    items = [block.span[0] for block in document.blocks if block.role is Role.ITEM]
     if weights or len(items) > 1:
-        starts = items or [x.end() for x in re.finditer("\n", reference)]
+        starts = items or [x.end() for x in re.finditer("\n", plain)]
         pieces = [
             (start, stop)
             for start, stop in pairwise(sorted({0, *weights, *starts, len(plain)}))

@@ -1,0 +1,56 @@
+"""An email: who wrote to whom about what, and its body."""
+
+from collections.abc import Iterator
+from email import message_from_bytes, policy
+from typing import Any
+
+from vrnn_jax.documents.drafts import Content, Grid, Paragraph, Part, Run, Unread, text_cell
+from vrnn_jax.documents.formats.html import read_html
+from vrnn_jax.documents.formats.plain import read_plain
+from vrnn_jax.documents.model import Role, on_one_line
+from vrnn_jax.documents.size import Tally, check_nesting
+
+_HEADERS = ("From", "To", "Cc", "Date", "Subject")
+
+
+def read_eml(data: bytes) -> Iterator[Part]:
+    message: Any = message_from_bytes(data, policy=policy.default)
+    for name in _HEADERS:
+        yield from (Paragraph([Run(f"{name}: {value}")]) for value in message.get_all(name, ()))
+    yield from _content(message, 0)
+
+
+def _content(part: Any, depth: int) -> Iterator[Part]:
+    check_nesting(depth)
+    kind = part.get_content_type()
+    if part.is_attachment():
+        yield Unread(Content.ATTACHMENT)
+    elif kind in ("multipart/alternative", "multipart/related") and (
+        (body := part.get_body(("html", "plain"))) is not None
+    ):
+        yield from _content(body, depth + 1)
+    elif part.is_multipart():
+        for inner in part.get_payload():
+            yield from _content(inner, depth + 1)
+    elif kind == "text/html":
+        yield from read_html(part.get_content())
+    elif kind == "text/plain":
+        yield from _plain(part.get_content())
+    else:
+        yield Unread(Content.PICTURE if kind.startswith("image/") else Content.ATTACHMENT)
+
+
+def _plain(text: str) -> Iterator[Part]:
+    Tally().add(text)
+    document, tables = read_plain(text), dict[int | None, Grid]()
+    parts: list[Part] = []
+    for block in document.blocks:
+        if block.role is Role.ROW:
+            parts += [] if block.table in tables else [tables.setdefault(block.table, Grid())]
+            cells = (on_one_line(document.live[slice(*x.span)]) for x in block.cells)
+            tables[block.table].rows.append(list(map(text_cell, cells)))
+        else:
+            # Its list markers and links stay as they were typed.
+            words = " ".join(text[slice(*block.span)].lstrip("> ").replace("\n>", " ").split())
+            parts.append(Paragraph([Run(words)], level=block.level))
+    return iter(parts)

@@ -1,0 +1,35 @@
+"""Counts a document as it is read, and stops at the limit."""
+
+import re
+from itertools import islice
+
+from vrnn_jax.errors import InputError
+from vrnn_jax.readers.limits import (
+    MOST_DOCUMENT_CHARACTERS,
+    MOST_DOCUMENT_WORDS,
+    MOST_NESTING,
+)
+
+_WORD = re.compile(r"\w\S*")
+
+
+def too_long(limit: int, unit: str) -> InputError:
+    return InputError(f"has more than {limit:,} {unit}, which is the limit: compare it in parts")
+
+
+def check_nesting(depth: int) -> None:
+    if depth > MOST_NESTING:
+        raise InputError(f"is nested more than {MOST_NESTING} deep, which is the limit")
+
+
+class Tally:
+    def __init__(self) -> None:
+        self._words = self._characters = 0
+
+    def add(self, text: str) -> None:
+        self._characters += len(text)
+        if self._characters > MOST_DOCUMENT_CHARACTERS:
+            raise too_long(MOST_DOCUMENT_CHARACTERS, "characters")
+        self._words += sum(1 for _ in islice(_WORD.finditer(text), MOST_DOCUMENT_WORDS + 1))
+        if self._words > MOST_DOCUMENT_WORDS:
+            raise too_long(MOST_DOCUMENT_WORDS, "words")
