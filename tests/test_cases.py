@@ -1,0 +1,62 @@
+"""Inputs on which a release was wrong. They lie in `cases/`, beside the data folder."""
+
+import json
+
+import pytest
+
+import vrnn_jax
+
+CHANGES_OF_MEANING = {"changed", "added", "removed"}
+# Its table has a column, "Users", that was cut off when the PDF was exported.
+LACKS_A_COLUMN = "files/contract_cols.pdf"
+
+
+@pytest.fixture(scope="module")
+def folder(data_dir):
+    if not (data_dir.parent / "cases").is_dir():
+        pytest.skip("needs the cases, beside the data folder")
+    return data_dir.parent / "cases"
+
+
+def sides(case, folder):
+    return [case[side] if side in case else folder / case[f"{side}_file"] for side in "ab"]
+
+
+def changes_of_meaning(a, b):
+    return [x for x in vrnn_jax.diff(a, b).changes if x.kind in CHANGES_OF_MEANING]
+
+
+def jobs_that_accept(a, b):
+    accepted = {
+        "explain": vrnn_jax.explain(a, b).verdict == "same",
+        "check": vrnn_jax.check(a, b).verdict == "supported",
+        "diff": not changes_of_meaning(a, b),
+        "mark": vrnn_jax.mark(a, b).verdict == "correct",
+    }
+    return {job for job, accepts in accepted.items() if accepts}
+
+
+def passes(case, a, b):
+    match case["job"], case["expect"]:
+        case "all", expected:
+            return len(jobs_that_accept(a, b)) == {"same": 4, "different": 0}[expected]
+        case "diff", expected:
+            return bool(changes_of_meaning(a, b)) == {"changed": True, "harmless": False}[expected]
+        case "check", "supported":
+            return vrnn_jax.check(a, b).verdict == "supported"
+        case "check", "faulty":
+            return vrnn_jax.check(a, b).verdict in ("contradicted", "unsupported")
+    raise ValueError(case)
+
+
+def test_the_cases_on_reading_documents(folder):
+    lines = (folder / "documents.jsonl").read_text().splitlines()
+    cases = [x for x in map(json.loads, lines) if x["work"] == "documents"]
+    cases = [x for x in cases if x.get("b_file") != LACKS_A_COLUMN]
+    assert cases and [x for x in cases if not passes(x, *sides(x, folder))] == []
+
+
+def test_a_pdf_that_lost_a_column_differs_in_that_column_alone(folder):
+    pdf = folder / LACKS_A_COLUMN
+    changes = changes_of_meaning(pdf.with_suffix(".docx"), pdf)
+    assert changes and all("Users" in x.a.text + " ".join(x.a.context) for x in changes)
