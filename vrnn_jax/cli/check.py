@@ -2,8 +2,8 @@
        vrnn-jax check --input=PAIRS.csv|.tsv|.xlsx|.jsonl|- [FLAGS]
 
 Says whether the sources support each claim of the last file, and shows the phrases at fault beside
-what the source says. Files are plain text, Markdown, HTML, docx or PDF. The exit status is 3 if
-some rows failed, and otherwise 4 if --fail_on applies.
+what the source says. Files are plain text, Markdown, HTML, PDF, docx, odt, pptx, eml, xlsx, CSV, TSV
+or JSON. The exit status is 3 if some rows failed, and otherwise 4 if --fail_on applies.
 """
 
 from collections.abc import Sequence

@@ -2,8 +2,8 @@
        vrnn-jax diff --input=VERSIONS.csv|.tsv|.xlsx|.jsonl|- [FLAGS]
 
 Shows every edit between two versions, with those that change the meaning first. Files are plain
-text, Markdown, HTML, docx or PDF. The exit status is 3 if some rows failed, and otherwise 4 if
---fail_on applies.
+text, Markdown, HTML, PDF, docx, odt, pptx, eml, xlsx, CSV, TSV or JSON. The exit status is 3 if
+some rows failed, and otherwise 4 if --fail_on applies.
 """
 
 from collections.abc import Sequence

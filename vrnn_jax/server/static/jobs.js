@@ -1,5 +1,5 @@
 // What each job calls its texts, the labels that correct it, and its example.
-const DOCUMENT = "Paste it, or drop a file: text, Markdown, HTML, docx or PDF";
+const DOCUMENT = "Paste it, or drop a file: text, Word, PDF, a web page, a spreadsheet, slides or an email";
 
 const CLASS = `Name,Answer
 Pupil 1,because the earth leans over and we get more direct sun in summer
