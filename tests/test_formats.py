@@ -236,7 +236,8 @@ def test_odt():
         '<style:style style:name="up"><style:text-properties style:text-position="super 58%"/></style:style>'
     )
     body = (
-        '<text:p>It is <text:span text:style-name="gone">not </text:span>2<text:span text:style-name="up">8</text:span>.'
+        '<text:p>It is <text:span text:style-name="gone">not </text:span>'
+        '2<text:span text:style-name="up">8</text:span>.'
         "<text:note><text:note-citation>1</text:note-citation><text:note-body><text:p>Or so.</text:p>"
         "</text:note-body></text:note><office:annotation><text:p>Why?</text:p></office:annotation></text:p>"
     )

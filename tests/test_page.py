@@ -83,7 +83,8 @@ def test_two_results_in_one_notebook_do_not_interfere(show, fast):
 
 
 def test_a_finding_of_check_shows_its_partner(show, fast):
-    source = "It rained all day long. " * 300 + f"The fee is $40 a month. {HOSTILE}"
+    rain = "It rained all day long. " * 300
+    source = f"{rain}The fee is $40 a month. {HOSTILE}\n\n{rain}"
     page = show(vrnn_jax.to_html(fast.check(source, f"The fee is $90 a month. {HOSTILE}")))
     page.locator(".finding tr[data-link]").first.hover()
     partner = page.locator(".sources .partner.lit")
@@ -92,7 +93,7 @@ def test_a_finding_of_check_shows_its_partner(show, fast):
 
 
 def test_an_edit_of_diff_shows_its_partner(show, fast):
-    result = fast.diff("It costs $5. It is **red**.", f"It costs $6. It is red. {HOSTILE}")
+    result = fast.diff("It costs $5. It is **red**.", f"It costs $6. It is red.\n\n{HOSTILE}")
     page = show(vrnn_jax.to_html(result), viewport={"width": 360, "height": 700})
     page.locator(".finding del").first.hover()
     assert page.locator(".finding ins.lit").all_inner_texts() == ["6"]

@@ -37,6 +37,10 @@ def cases(text):
     at 7 pm | at 7:00 p.m.
     −18 °C | minus 18 °C
     the third day | the 3rd day
+    3 km away | 3,000 m away
+    3/4 of the land | 0.75 of the land
+    one and a half billion people | 1.5 billion people
+    a drop of 5°C | a drop of 9°F
     oxygen and water | oxigen and watter
     """),
 )
@@ -82,6 +86,11 @@ def test_values_that_differ_are_conflicts(a, b, word):
     7. That is all | 8. That is all
     The total that we reached is\n12. Pay it. | The total that we reached is\n13. Pay it.
     He left. | He left?
+    a link of 10 Mb | a link of 10 MB
+    run ls -r | run ls -R
+    she has dysphasia | she has dysphagia
+    a fall of 20°C | a fall of 68°F
+    a bag of £12 | a bag of 12 lb
     2 * 3 * 4 | 2 3 4
     """),
 )
@@ -97,6 +106,7 @@ def test_what_only_looks_alike_is_left_to_the_networks(a, b):
     not over 5 | at most 5
     from 4 to 6 | to 6 from 4
     Pulse: 72\nAge: 37 | Age: 37\nPulse: 72
+    a fifth died | one out of five died
     """),
 )
 def test_no_conflict_is_made_up(a, b):

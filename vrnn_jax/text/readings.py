@@ -211,11 +211,16 @@ def _counterparts(a: list[Quantity], b: list[Quantity]) -> list[tuple[Quantity, 
     def moved(x: Quantity, others: list[Quantity]) -> bool:
         return any(x.values == y.values and same_value(x, y) is None for y in others)
 
+    def is_denominator(x: Quantity, others: list[Quantity]) -> bool:
+        """The four of "one in four", which may be the other text's quarter."""
+        return any(y.unit in ("in", "of", "out") and 0 < x.start - y.stop <= 2 for y in others)
+
     if max(len(a), len(b)) > _MOST_UNMATCHED:
         return []
     a, b = [x for x in a if not moved(x, b)], [y for y in b if not moved(y, a)]
     if len(a) == len(b):
         return list(zip(a, b, strict=True))
+    a, b = ([x for x in own if not is_denominator(x, own)] for own in (a, b))
     alike = [(x, y) for x in a for y in b if x.unit and same_unit(x, y)]
     return alike if len(alike) == 1 else []
 
