@@ -125,7 +125,7 @@ def encrypted_pdf():
         ("locked.pdf", encrypted_pdf, "is encrypted"),
         ("cut.pdf", lambda: b"%PDF-1.4 cut", "not a readable PDF"),
         ("locked.docx", lambda: b"\xd0\xcf\x11\xe0 ...", "encrypted or old Office"),
-        ("sheet.xlsx", lambda: b"PK\x03\x04 ...", "not a readable Excel workbook"),
+        ("sheet.xlsx", lambda: b"PK\x03\x04 ...", "not a readable workbook"),
         ("photo.txt", lambda: b"\x89PNG ...", "a picture"),
         (
             "program",

@@ -33,8 +33,8 @@ DocumentInput = str | os.PathLike[str]
 _MARKDOWN, _HTML = (".md", ".markdown"), (".html", ".htm", ".xhtml")
 _TABLES = (".csv", ".tsv", ".tab")
 _NAMES = {
-    "docx": "Word document", "xlsx": "Excel workbook", "pptx": "PowerPoint presentation",
-    "odt": "OpenDocument text", "pdf": "PDF", "eml": "email", "html": "web page",
+    "docx": "Word document", "xlsx": "workbook (xlsx)", "pptx": "PowerPoint presentation",
+    "odt": "text document (odt)", "pdf": "PDF", "eml": "email", "html": "web page",
 }  # fmt: skip
 _FOLDERS = {"word/": "docx", "xl/": "xlsx", "ppt/": "pptx"}
 _ZIPPED = ("docx", "xlsx", "pptx", "odt")
