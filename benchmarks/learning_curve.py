@@ -1,11 +1,12 @@
 """How much tuning gains from 25, 100 and 400 labelled rows.
 
-Usage: python benchmarks/learning_curve.py [best|fast]
+Usage: python benchmarks/learning_curve.py [best|fast] [JOB ...]
 
 `mark` tunes on one domain of SciEntsBank's test file, the largest, which no shipped model has seen,
 and is scored on other questions of that domain. `explain` tunes on rows of PAWS's test file, and is
-scored on others that share no sentence with them. Each size is one draw, with the settings of
-`train --job`.
+scored on others that share no sentence with them. `check` tunes on HealthVer, whose medical claims are
+unlike the judge's training data, and is scored on other claims with other sources. Each size is one
+draw, with the settings of `train --job`.
 """
 
 import sys
@@ -15,14 +16,12 @@ from typing import Any
 import numpy as np
 
 import vrnn_jax
-from vrnn_jax.corpus.outside import read_outside
+from vrnn_jax.corpus.outside import read_outside, shuffled_place
 from vrnn_jax.experiment.score_table import measures, run_on
-from vrnn_jax.experiment.tune_reviewer import EPOCHS, LEARNING_RATE
-from vrnn_jax.experiment.tuning import tuned
+from vrnn_jax.experiment.tuning import tuned, usual_plan
 from vrnn_jax.jobs.model import engine_of
 from vrnn_jax.readers.labelled_tables import Judgement
 from vrnn_jax.readers.rows import Row
-from vrnn_jax.train.adam import Plan
 
 SIZES, SCORED = (25, 100, 400), 250
 
@@ -44,24 +43,36 @@ def paws() -> tuple[Rows, Rows]:
     return fit, [x for x in reversed(rows) if seen.isdisjoint((x["a"], x["b"]))]
 
 
+def healthver() -> tuple[Rows, Rows]:
+    rows = read_outside("healthver", "train")
+    is_scored = {x[side]: shuffled_place(x[side]) % 2 for x in rows for side in "ab"}
+    return tuple(
+        [x for x in rows if is_scored[x["a"]] == is_scored[x["b"]] == out] for out in (0, 1)
+    )
+
+
+SETS = {"mark": one_domain, "explain": paws, "check": healthver}
+
+
 def judgements(rows: Rows) -> list[Judgement]:
     return [
         Judgement(
             Row(x["id"], 0, x["a"], x["b"], question=x.get("question")),
-            x["label"] in ("correct", "paraphrase"),
+            x["label"] in ("correct", "paraphrase", "supported", "entailment"),
             x["label"],
         )
         for x in rows
     ]
 
 
-def main(name: str = "best") -> None:
+def main(name: str = "best", *jobs: str) -> None:
     engine = engine_of(vrnn_jax.load(name))
-    for job, (fit, scored) in (("mark", one_domain()), ("explain", paws())):
+    for job in jobs or SETS:
+        fit, scored = SETS[job]()
         test = judgements(scored[:SCORED])
         for size in (0, *SIZES):
             own = (
-                tuned(engine, job, judgements(fit[:size]), False, Plan(EPOCHS, LEARNING_RATE))
+                tuned(engine, job, judgements(fit[:size]), False, usual_plan(job))
                 if size
                 else engine
             )

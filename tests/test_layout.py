@@ -18,15 +18,17 @@ ROWS = (
     "runtime",
     "nn models train",
     "config",
+    "judge",
     "engine",
-    "jobs",
+    "compare",
+    "jobs legacy",
     "render",
     "experiment reproduce",
     "server",
     "api cli __init__ __main__",
 )
 RANK = {room: rank for rank, row in enumerate(ROWS) for room in row.split()}
-WITH_JAX = {"runtime", "nn", "models", "train", "engine", "experiment", "reproduce"}
+WITH_JAX = {"runtime", "nn", "models", "train", "judge", "engine", "experiment", "reproduce"}
 TREES = {
     path.relative_to(PACKAGE).with_suffix("").parts: ast.parse(path.read_text("utf-8"))
     for path in PACKAGE.rglob("*.py")

@@ -6,8 +6,8 @@ import re
 import pytest
 from writers import WRITERS, Content, written
 
+from vrnn_jax.compare.sources import Sources
 from vrnn_jax.documents.statements import statements
-from vrnn_jax.jobs.evidence import Sources
 from vrnn_jax.jobs.revisions import revisions
 
 UNITS = {"mW": "MW", "Gb": "GB", "kg": "g", "mm": "m", "ms": "Ms", "GBP": "USD"}
@@ -65,7 +65,7 @@ def edited(content, rng, only_tables):
 
 
 def uncopied(source, text):
-    sources = Sources([source], lexicon=None)
+    sources = Sources([source])
     worded = (span for span in text.spans if re.search(r"\w", text.live(span)))
     return [text.live(span) for span in worded if sources.copied(text, span) is None]
 

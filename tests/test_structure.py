@@ -8,8 +8,8 @@ import pytest
 from writers import lines_at, opened, pdf, text_at
 
 import vrnn_jax
+from vrnn_jax.compare.sources import Sources
 from vrnn_jax.documents.statements import statements
-from vrnn_jax.jobs.evidence import Sources
 
 GERMAN = "Der Mieter muss die Wohnung am Ende des Monats sauber zurückgeben."
 COVER = "# Covered\n- Fire damage\n{}\n# Not covered\n{}- War\n"
@@ -80,7 +80,7 @@ def test_a_changed_running_head_is_reported_once(fast):
 def test_a_copy_has_the_same_context(source, claim, is_copy):
     source, text = (statements(opened("f.txt", x)) for x in (source, claim))
     span = next(x for x in text.spans if not text.live(x).startswith(("Shops", "Bo")))
-    assert (Sources([source], None).copied(text, span) is not None) == is_copy
+    assert (Sources([source]).copied(text, span) is not None) == is_copy
 
 
 def test_check_reads_a_value_under_its_headers():

@@ -142,7 +142,8 @@ def test_links_and_spans(cli, tmp_path, job, row, measure):
 
 
 @pytest.mark.parametrize(
-    ("init", "job"), [("best", "explain"), ("fast", "diff"), ("fast", "check"), ("best", "mark")]
+    ("init", "job"),
+    [("best", "explain"), ("fast", "diff"), ("fast", "check"), ("best", "check"), ("best", "mark")],
 )
 def test_tuning_learns_and_the_model_opens(cli, tmp_path, init, job):
     table, out = house_style(tmp_path, job), tmp_path / "tuned"
@@ -187,10 +188,24 @@ def test_it_says_plainly_whether_tuning_helped(value, interval, words):
 
 
 @pytest.mark.parametrize(
+    ("ranking", "verdicts", "words"),
+    [(0, 0.5, "Tuning helped"), (0.2, -0.3, "did not help"), (0, 0.01, "did not clearly help")],
+)
+def test_the_conclusion_counts_the_verdicts_too(ranking, verdicts, words):
+    gains = {
+        key: {"measure": key, "value": value, "interval": [value - 0.1, value + 0.1]}
+        for key, value in (("gain", ranking), ("verdict_gain", verdicts))
+    }
+    rows = {"fit": 30, "held_out": 10, "grouped": True}
+    assert words in format_tuning({"init": "best", "rows": rows, "measures": {}} | gains)
+
+
+@pytest.mark.parametrize(
     "arguments",
     [
         "train --job=mark",
         "train --job=mark --init=fast --train_file=x --out=y --arch=h1_lin",
+        "train --job=check --init=fast --train_file=x --out=y --epochs=2",
         "train --columns=a,b",
         "evaluate --input=x",
         "evaluate --job=diff",

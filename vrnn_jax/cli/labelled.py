@@ -50,7 +50,7 @@ def judgements(flags: Flags, path: str) -> list[Judgement]:
 def _check(flags: Flags) -> None:
     if not (flags.init and flags.train_file and flags.out):
         raise ConfigError("--job needs --init=best, --train_file=LABELLED.csv and --out=DIR")
-    unused = () if flags.job in ("explain", "diff") else ("epochs", "learning_rate")
+    unused = ("epochs", "learning_rate") if flags.job == "mark" else ()
     for name in filter(flags.given, flags.names):
         if name not in _OF_TUNING or name in unused:
             raise ConfigError(f"--{name} does not go with --job={flags.job}")
@@ -69,6 +69,9 @@ def tune(flags: Flags) -> None:
 
     _check(flags)
     out, origin = Path(flags.out), saved.read(flags.init)
+    if flags.job == "check" and "judge" not in origin.settings:
+        for name in filter(flags.given, ("epochs", "learning_rate")):
+            raise ConfigError(f"--{name} needs a model with a trained judge, such as best")
     refuse_occupied()
     if len(given := judgements(flags, flags.train_file)) < _LEAST_ROWS:
         raise InputError(
@@ -76,16 +79,19 @@ def tune(flags: Flags) -> None:
         )
     from vrnn_jax import runtime
     from vrnn_jax.engine.loading import open_engine
-    from vrnn_jax.experiment import tune_reviewer, tuning
-    from vrnn_jax.train.adam import Plan
+    from vrnn_jax.experiment import tuning
 
     runtime.require_device(flags.device)
-    rate = flags.learning_rate or tune_reviewer.LEARNING_RATE
-    plan = Plan(flags.epochs or tune_reviewer.EPOCHS, rate, flags.seed)
+    usual = tuning.usual_plan(flags.job)
+    plan = usual._replace(
+        epochs=flags.epochs or usual.epochs,
+        learning_rate=flags.learning_rate or usual.learning_rate,
+        seed=flags.seed,
+    )
     with atomic_path(out, folder=True) as folder:
         engine = open_engine(flags.init, flags.encoder_dir, judge_dir=flags.judge_dir)
         engine, figures = tuning.tune(engine, flags.job, given, plan)
-        saved.save(folder / "model", engine.require_reviewer(flags.job).added_to(origin))
+        saved.save(folder / "model", engine.added_to(origin))
         write_json(folder / "metrics.json", figures | {"files": listing(folder)})
         refuse_occupied()
     print(format_tuning(figures))

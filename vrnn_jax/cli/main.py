@@ -30,7 +30,8 @@ COMMANDS = {
     "parse": "give sentences dependency trees and chunks",
     "train-syntax": "rebuild the parser and chunker",
     "train-reviewer": "rebuild the network that gives verdicts and word links",
-    "train-checker": "refit how check weighs a claim",
+    "train-judge": "rebuild the adapters by which check judges a claim",
+    "train-checker": "refit how check weighs a claim without a trained judge",
     "train-marker": "refit how mark weighs a key point",
     "data": "fetch or verify the corpora",
 }

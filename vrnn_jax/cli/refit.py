@@ -26,9 +26,10 @@ def refit(job: str, usage: str, sample: int, argv: Sequence[str]) -> None:
         engine = open_engine(flags.init, flags.encoder_dir, judge_dir=flags.judge_dir)
         reviewer = engine.require_reviewer(job)
         if job == "check":
+            engine.judge = None  # It would answer in the regression's place.
             reviewer.checking, figures = fit_checker(engine, flags.data_dir, flags.sample)
         else:
             reviewer.marking, figures = fit_marker(engine, flags.data_dir, flags.sample)
-        saved.save(folder / "model", reviewer.added_to(saved.read(flags.init)))
+        saved.save(folder / "model", engine.added_to(saved.read(flags.init)))
         write_json(folder / "metrics.json", figures)
     print(json.dumps(figures, indent=1))

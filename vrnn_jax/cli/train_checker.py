@@ -1,7 +1,7 @@
 """Usage: vrnn-jax train-checker --init=MODEL --out=DIR [FLAGS]
 
-Fits the weights and thresholds by which `check` rules on a claim, on development data, and adds
-them to a model that has a reviewer.
+Fits the regression by which `check` rules on a claim without a trained judge, on development data,
+and adds it to a model that has a reviewer. The new model has no trained judge.
 """
 
 from collections.abc import Sequence

@@ -54,6 +54,26 @@ def _read(
     return list(dispatch.run_batches(batches, build, lambda _, batch: run(batch), split, mesh))
 
 
+def _through(
+    sizes: BertSizes, weights: tuple[Params, Params], mesh: Mesh, layers: range, batch: Any
+) -> Any:
+    (params, frozen), (*places, x) = weights, batch
+    if layers.start == 0:
+        x = _compiled(_embed, sizes, mesh)(frozen["embedding"], x)
+    for n in layers:
+        own = looking(sizes, params.get("encoder", {}), n), frozen[f"layer{n + 1}"]
+        x = _compiled(_layer, sizes, mesh)(own, (*places, x))
+    return x
+
+
+def sentence_states(
+    sizes: BertSizes, frozen: Params, sentences: Sequence[np.ndarray], mesh: Mesh
+) -> list[np.ndarray]:
+    """The last layer's states of sentences that are read alone, as the encoder was published."""
+    run = partial(_through, sizes, ({}, frozen), mesh, range(sizes.layers))
+    return _read(run, mesh, sentences, ())
+
+
 def piece_states(
     sizes: BertSizes,
     weights: tuple[Params, Params],
@@ -64,18 +84,10 @@ def piece_states(
     """For each pair, its pieces' states after the lower layers and after all of them."""
     distinct = dict.fromkeys(side.tokens for pair in pairs for side in pair)
     pieces = {tokens: pieces_of(tokens) for tokens in distinct}
-    (params, frozen), half = weights, sizes.layers // 2
-
-    def through(layers: range, batch: Any) -> Any:
-        *places, x = batch
-        if layers.start == 0:
-            x = _compiled(_embed, sizes, mesh)(frozen["embedding"], x)
-        for n in layers:
-            own = looking(sizes, params.get("encoder", {}), n), frozen[f"layer{n + 1}"]
-            x = _compiled(_layer, sizes, mesh)(own, (*places, x))
-        return x
-
-    lower, upper = (partial(through, x) for x in (range(half), range(half, sizes.layers)))
+    half = sizes.layers // 2
+    lower, upper = (
+        partial(_through, sizes, weights, mesh, x) for x in (range(half), range(half, sizes.layers))
+    )
     alone = dict(zip(pieces, _read(lower, mesh, list(pieces.values()), ()), strict=True))
     middle = [np.concatenate([alone[a.tokens], alone[b.tokens]]) for a, b in pairs]
     joined = [pair_pieces(pieces[a.tokens], pieces[b.tokens]) for a, b in pairs]

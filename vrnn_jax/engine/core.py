@@ -13,12 +13,15 @@ from vrnn_jax.decode.opinions import Checking, Heard, Judging, Marking, Opinion,
 from vrnn_jax.decode.passages import Passage, join
 from vrnn_jax.engine.aligner import Aligner, Alignment, is_swapped
 from vrnn_jax.engine.chunking import chunked
+from vrnn_jax.engine.embeddings import SentenceEncoder
 from vrnn_jax.engine.excerpts import Hearable, review_texts
 from vrnn_jax.engine.hearings import hear_one_way
 from vrnn_jax.engine.labeller import Labeller
 from vrnn_jax.engine.parser import ShippedParser, shipped_parser
 from vrnn_jax.engine.reviewer import Reviewer
 from vrnn_jax.errors import InputError, ModelError
+from vrnn_jax.judge.cross_encoder import CrossEncoder
+from vrnn_jax.store.saved import Saved, without_trained_judge
 from vrnn_jax.text.alike import readings
 from vrnn_jax.text.inputs import Prepared
 from vrnn_jax.text.readings import Reading
@@ -44,12 +47,17 @@ class Compared(NamedTuple):
 class Engine:
     def __init__(self, name: str, network: Aligner | Labeller, encoder_dir: str | None = None):
         self.reviewer: Reviewer | None = None
+        self.judge: CrossEncoder | None = None  # The trained one, which `check` uses.
         self.without_judge = ""  # Why the judge can't be had, if that is why there is no reviewer.
         self.name, self.network, self._encoder_dir = name, network, encoder_dir
 
     @cached_property
     def parser(self) -> ShippedParser:
         return shipped_parser(self._encoder_dir)
+
+    @cached_property
+    def sentence_encoder(self) -> SentenceEncoder:
+        return SentenceEncoder(self.aligner.encoder)
 
     @property
     def aligner(self) -> Aligner:
@@ -77,13 +85,20 @@ class Engine:
 
     def require_checking(self) -> Checking:
         if (checking := self.require_reviewer("check").checking) is None:
-            raise ModelError(f"the model {self.name} can't check: add that with train-checker")
+            raise ModelError(
+                f"the model {self.name} can't check: add that with train-judge or train-checker"
+            )
         return checking
 
     def require_marking(self) -> Marking:
         if (marking := self.require_reviewer("mark").marking) is None:
             raise ModelError(f"the model {self.name} can't mark: add that with train-marker")
         return marking
+
+    def added_to(self, origin: Saved) -> Saved:
+        """`origin`'s aligner, with this engine's reviewer and judge."""
+        model = self.require_reviewer("be tuned").added_to(without_trained_judge(origin))
+        return self.judge.added_to(model) if self.judge else model
 
     def lexicon(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """For each word, a vector of unit length, and how much the word says, from 0 to 1."""

@@ -14,12 +14,11 @@ from vrnn_jax.arrays.pieces import fill_batches
 from vrnn_jax.nn import deberta
 from vrnn_jax.nn.deberta import DebertaSizes
 from vrnn_jax.runtime import dispatch, programs
-from vrnn_jax.store.judge_weights import deberta_layer, deberta_weights
+from vrnn_jax.store.judge_weights import EMBEDDINGS, deberta_layer, deberta_weights, label_order
 from vrnn_jax.text.pretrained import Checkpoint, Pretrained, folder_for
 
 KEPT_LAYERS = 4  # Evenly spaced, and ending with the last.
 LENGTHS = (32, 64, 128, 256, 512)
-_EMBEDDINGS = "deberta.embeddings.word_embeddings.weight"
 _SLOTS = 192  # Fewer make one pair quicker, and more make many quicker.
 
 
@@ -50,14 +49,9 @@ class Judge:
     def __init__(self, source: Pretrained, folder: str | None, precision: str):
         runtime.use_compile_cache()
         self.precision = precision
-        self.files, config = Checkpoint(source, folder), dict(source.config)
-        names = ("num_hidden_layers", "num_attention_heads", "hidden_size", "position_buckets")
-        self.sizes = sizes = DebertaSizes(
-            *(config[name] for name in (*names, "max_position_embeddings", "layer_norm_eps"))
-        )
-        self._order = [
-            config["labels"].split().index(x) for x in ("entailment", "neutral", "contradiction")
-        ]
+        self.files = Checkpoint(source, folder)
+        self.sizes = sizes = DebertaSizes.of(source.config)
+        self._order = label_order(self.files)
         self._mesh, self._lock = runtime.mesh(), threading.Lock()
         self._weights: dict[str, Any] = {}
         self._distances: dict[int, list[Any]] = {}
@@ -101,7 +95,7 @@ class Judge:
             ids = padded(np.concatenate([sequences[i] for i in numbers]), slots)
             numbered = scatter(np.arange(len(places)), real, np.int32)
             distinct, which = np.unique(ids, return_inverse=True)
-            vectors = self.files.rows(_EMBEDDINGS, distinct.tolist()).astype(np.float32)
+            vectors = self.files.rows(EMBEDDINGS, distinct.tolist()).astype(np.float32)
             return vectors[which], numbered, padded(places, slots), real
 
         def run(length: int, batch: Any) -> Any:

@@ -2,13 +2,17 @@
 
 from vrnn_jax.engine.aligner import Aligner
 from vrnn_jax.engine.core import Engine
+from vrnn_jax.engine.judge import open_judge
 from vrnn_jax.engine.labeller import Labeller
 from vrnn_jax.engine.reviewer import Reviewer
 from vrnn_jax.errors import ModelError, UnavailableError, VrnnError
+from vrnn_jax.judge.cross_encoder import CrossEncoder
+from vrnn_jax.judge.interface import Calibration
 from vrnn_jax.models.zoo import registered
 from vrnn_jax.store import saved
 from vrnn_jax.system.files import PathLike
 from vrnn_jax.text.encoder_files import open_encoder
+from vrnn_jax.text.pretrained import Pretrained
 from vrnn_jax.text.vectors import saved_vectors
 
 
@@ -46,6 +50,10 @@ def open_engine(
 def _add_reviewer(engine: Engine, model: saved.Saved, judge_dir: str | None) -> None:
     try:
         engine.reviewer = Reviewer.from_saved(model, engine.aligner.encoder, judge_dir)
+        if settings := model.settings.get("judge"):
+            files = open_judge(Pretrained.from_json(settings["pretrained"]), judge_dir).files
+            calibration = Calibration(**settings["calibration"])
+            engine.judge = CrossEncoder(files, model.arrays["judge"], calibration)
     except UnavailableError as error:
         engine.without_judge = str(error)
 

@@ -28,3 +28,6 @@ def warm_up(engine: Engine) -> None:
         list(reviewer.review([(first, other) for other in others]))
     if reviewer and (own := reviewer.judge):
         list(own.hear([own.sequence([own.files.unknown] * (n - 3), []) for n in judge.LENGTHS]))
+    if engine.judge:
+        engine.judge.warm_up()
+        engine.sentence_encoder(["a " * (length - 2) for length in pieces.LENGTHS])

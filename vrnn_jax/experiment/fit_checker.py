@@ -14,11 +14,11 @@ from vrnn_jax.corpus.outside import CHECK_SETS, read_outside
 from vrnn_jax.decode.opinions import Checking
 from vrnn_jax.engine.core import Engine
 from vrnn_jax.errors import InputError
-from vrnn_jax.jobs.check import open_dossier
-from vrnn_jax.jobs.support import SIGNS, inquire
+from vrnn_jax.jobs.check import read_claims, read_sources
+from vrnn_jax.legacy.checking import RegressionAssessor
+from vrnn_jax.legacy.support import SIGNS, inquire
 from vrnn_jax.metrics.labels import auc, balanced_accuracy
 from vrnn_jax.readers.labelled_tables import Judgement
-from vrnn_jax.readers.rows import Row
 from vrnn_jax.system.progress import Progress
 
 _PULL, _PULL_TO_PRIOR = 1.0, 2.0
@@ -45,17 +45,16 @@ def _short_claims(data_dir: str | None, count: int) -> list[dict[str, Any]]:
 
 
 def trials(engine: Engine, name: str, rows: Sequence[dict[str, Any]]) -> list[Trial]:
-    found = []
+    found, assessor = [], RegressionAssessor(engine)
     with Progress(name, len(rows), "texts") as progress:
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             block = rows[start : start + _ROWS_AT_ONCE]
-            dossiers = [open_dossier(engine, Row("", 0, row["a"], row["b"])) for row in block]
-            inquiries = iter(
-                inquire(engine, [x for dossier in dossiers for x in dossier.questions()])
-            )
-            for row, dossier in zip(block, dossiers, strict=True):
-                own = zip(dossier.claims, islice(inquiries, len(dossier.claims)), strict=True)
-                asked = [(dossier.text.spans[i], x.signs) for i, x in own if x.signs]
+            inputs = [read_claims(read_sources(row["a"]), row["b"]) for row in block]
+            questions = [q for x in inputs for _, q in assessor.prepare(x.sources, x.claims)]
+            inquiries = iter(inquire(engine, questions))
+            for row, given in zip(block, inputs, strict=True):
+                own = zip(given.claims, islice(inquiries, len(given.claims)), strict=True)
+                asked = [(claim.span, x.signs) for claim, x in own if x.signs]
                 signs = np.reshape(
                     [[x[name] for name in SIGNS] for _, x in asked], (-1, len(SIGNS))
                 )

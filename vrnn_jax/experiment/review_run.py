@@ -71,7 +71,7 @@ def train_reviewer(recipe: Recipe) -> tuple[saved.Saved, dict[str, Any]]:
     reviewer.judging = judging._replace(
         blend=recipe.blend, chunking=fit_chunking(engine, recipe.data_dir)
     )
-    model = saved.read(recipe.init)
+    model = saved.without_trained_judge(saved.read(recipe.init))
     sources = {*saved.trained_on(recipe.init), *datasets.PARTS["all2016"], *(x.source for x in fit)}
     settings = model.settings | {"trained_on": sorted(sources - {"ists"})}
     return reviewer.added_to(model._replace(settings=settings)), figures

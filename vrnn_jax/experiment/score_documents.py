@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from vrnn_jax.corpus.claims.public import JUDGED_SETS, held_out_rows, is_sound
 from vrnn_jax.corpus.edits.variants import Variant, read_variants
-from vrnn_jax.corpus.outside import CHECK_SETS, read_outside
+from vrnn_jax.corpus.outside import read_outside
 from vrnn_jax.experiment.score_table import characters, word_overlap
 from vrnn_jax.jobs.model import Model
 from vrnn_jax.metrics.labels import auc, balanced_accuracy, set_f1
@@ -22,7 +23,7 @@ _PLANTED_EVERY = 4  # Paragraphs.
 
 
 def _check_figures(rows: list[dict[str, Any]], results: list[Check]) -> dict[str, float | None]:
-    truth = [row["label"] == "supported" for row in rows]
+    truth = list(map(is_sound, rows))
     judged = [
         min((x.entailment for x in r.claims if x.entailment is not None), default=1)
         for r in results
@@ -32,13 +33,19 @@ def _check_figures(rows: list[dict[str, Any]], results: list[Check]) -> dict[str
         "AUC of word overlap": auc(truth, [word_overlap(row["a"], row["b"]) for row in rows]),
         "AUC of entailment alone": auc(truth, judged),
     }
+    faulty = ~np.array(truth)
     for setting, verdicts in _SETTINGS.items():
-        flagged, faulty = np.array([x.verdict in verdicts for x in results]), ~np.array(truth)
+        flagged = np.array([x.verdict in verdicts for x in results])
         figures |= {
             f"{setting}: balanced accuracy": balanced_accuracy(truth, (~flagged).tolist()),
             f"{setting}: precision": float(faulty[flagged].mean()) if flagged.any() else None,
             f"{setting}: recall": float(flagged[faulty].mean()) if faulty.any() else None,
         }
+    passed = np.array([x.verdict == "supported" for x in results])
+    for name, among in (("sound", ~faulty), ("faulty", faulty)):
+        figures[f"{name} texts called supported"] = (
+            float(passed[among].mean()) if among.any() else None
+        )
     if "spans" in rows[0]:
         blamed = (characters(p.b.span for x in r.claims for p in x.problems) for r in results)
         figures["span F1"] = set_f1(
@@ -49,8 +56,12 @@ def _check_figures(rows: list[dict[str, Any]], results: list[Check]) -> dict[str
 
 def score_check(model: Model, split: str, data_dir: str | None, most: int | None) -> dict[str, Any]:
     figures = {}
-    for name in CHECK_SETS:
-        if rows := read_outside(name, split, data_dir, most):
+    for name in JUDGED_SETS:
+        # The judge is trained on the other development rows.
+        rows = (
+            held_out_rows(name, data_dir) if split == "dev" else read_outside(name, split, data_dir)
+        )
+        if rows := rows[:most]:
             results = counted(name, model.check_many((x["a"], x["b"]) for x in rows), len(rows))
             for measure, value in _check_figures(rows, results).items():
                 figures[f"check, {name}, {measure}"] = {"value": value, "rows": len(rows)}

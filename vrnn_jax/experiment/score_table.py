@@ -18,6 +18,7 @@ from vrnn_jax.results.changes import OF_MEANING
 from vrnn_jax.system.progress import counted
 from vrnn_jax.text.search import stems_of
 
+OF_VERDICTS = "Balanced accuracy"
 _RESAMPLES, _LEAST_GROUPS, _MISTAKES = 1000, 10, 10
 
 Measure = Callable[[np.ndarray], float | None]  # Of some rows, by number.
@@ -106,7 +107,7 @@ def _of_values(job: str, outcomes: Sequence[Outcome], name: str) -> Iterator[Nam
     if None not in labels:
         yield f"AUC of {name}", area(figures), area(overlaps)
         yield (
-            "Balanced accuracy",
+            OF_VERDICTS,
             lambda x: balanced_accuracy(truth[x].tolist(), says_yes[x].tolist()),
             None,
         )

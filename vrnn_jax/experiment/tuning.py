@@ -13,7 +13,13 @@ from vrnn_jax.errors import InputError
 from vrnn_jax.experiment import score_table
 from vrnn_jax.experiment.fit_checker import tune_checker
 from vrnn_jax.experiment.fit_marker import tune_marker
-from vrnn_jax.experiment.tune_reviewer import changed_sentences, tune_reviewer
+from vrnn_jax.experiment.judge import tune as judge_tuning
+from vrnn_jax.experiment.tune_reviewer import (
+    EPOCHS,
+    LEARNING_RATE,
+    changed_sentences,
+    tune_reviewer,
+)
 from vrnn_jax.readers.labelled_tables import Judgement
 from vrnn_jax.train.adam import Plan
 
@@ -55,12 +61,20 @@ def _is_mixed(judgements: Sequence[Judgement]) -> bool:
     return len(kinds) > 1 or kinds == {None}
 
 
+def usual_plan(job: str) -> Plan:
+    if job == "check":
+        return Plan(judge_tuning.EPOCHS, judge_tuning.LEARNING_RATE)
+    return Plan(EPOCHS, LEARNING_RATE)
+
+
 def tuned(
     engine: Engine, job: str, judgements: Sequence[Judgement], one_way: bool, plan: Plan
 ) -> Engine:
     """A new engine. `engine` stays as it is."""
     reviewer, result = copy.copy(engine.require_reviewer(job)), copy.copy(engine)
-    if job == "check":
+    if job == "check" and engine.judge:
+        result.judge = judge_tuning.tune_judge(engine, engine.judge, judgements, plan)
+    elif job == "check":
         reviewer.checking = tune_checker(engine, judgements)
     elif job == "mark":
         reviewer.marking = tune_marker(engine, judgements)
@@ -81,11 +95,14 @@ def tune(
     before = score_table.measures(job, score_table.run_on(engine, job, test, one_way), one_way)
     result = tuned(engine, job, fit, one_way, plan)
     after = score_table.measures(job, score_table.run_on(result, job, test, one_way), one_way)
-    (deciding, old, _), (_, new, _) = before[0], after[0]
+    old, new = ({name: measure for name, measure, _ in own} for own in (before, after))
 
-    def gain(rows: np.ndarray) -> float | None:
-        first, second = old(rows), new(rows)
-        return None if first is None or second is None else second - first
+    def gain(name: str) -> dict[str, Any]:
+        def change(rows: np.ndarray) -> float | None:
+            first, second = old[name](rows), new[name](rows)
+            return None if first is None or second is None else second - first
+
+        return {"measure": name} | score_table.estimate(change, test)
 
     return result, {
         "job": job,
@@ -99,5 +116,7 @@ def tune(
             }
             for (name, first, twin), (_, second, _) in zip(before, after, strict=True)
         },
-        "gain": {"measure": deciding} | score_table.estimate(gain, test),
+        "gain": gain(before[0][0]),
+        # A model that ranks no better may still have put its verdicts right.
+        "verdict_gain": gain(score_table.OF_VERDICTS) if score_table.OF_VERDICTS in old else None,
     }

@@ -11,9 +11,9 @@ from rapidfuzz.distance import Levenshtein
 
 from vrnn_jax.decode.opinions import Heard, log_odds
 from vrnn_jax.errors import InputError
-from vrnn_jax.jobs.evidence import Lexicon, Sources, matches
 from vrnn_jax.jobs.points import key_points, without_asides
 from vrnn_jax.jobs.scripts import Reference, Script
+from vrnn_jax.legacy.evidence import IndexedSources, Lexicon, matches
 from vrnn_jax.text.alike import readings
 from vrnn_jax.text.inputs import Prepared
 from vrnn_jax.text.search import stem, stems_of, words_of
@@ -72,7 +72,7 @@ def _passages(engine: "Engine", attempt: Attempt) -> list[str]:
     answer, points = attempt.script.answer, attempt.point_texts()
     if len(words_of(answer.plain)) <= _READ_WHOLE:
         return [answer.plain] * (len(points) + 1)
-    sources = Sources([answer], engine.lexicon)
+    sources = IndexedSources([answer], engine.lexicon)
     chosen = [{sources.places[i][1] for i in sources.find(x).sentences} for x in points]
 
     def only(numbers: set[int]) -> str:

@@ -1,7 +1,6 @@
 """Pairs the statements of two versions, with moves, splits and merges. No network is needed."""
 
 import math
-import re
 from collections import defaultdict, deque
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
@@ -9,14 +8,11 @@ from typing import NamedTuple
 from rapidfuzz.distance import LCSseq
 
 from vrnn_jax.documents.statements import Statements
-from vrnn_jax.text.readings import plain_word
-from vrnn_jax.text.search import SentenceIndex, stems_of
+from vrnn_jax.text.search import SentenceIndex, sort_key, stems_of
 
 _IN_PLACE, _ELSEWHERE = 0.25, 0.55  # The least likeness of a pair, in one gap or in two.
 _CANDIDATES, _LONGEST_RUN, _LEAST_GAIN = 6, 4, 0.02
 _MOST_TO_TRY = 64  # In a gap with fewer pairs than this, every pair is a candidate.
-_SIGN = re.compile(r'-?\d\w*(?:[.,]\d+)*|\w+|[^\s"]')
-_HYPHEN = re.compile(r"(?<=[^\W\d])-(?=[^\W\d])")
 
 
 class Pairing(NamedTuple):
@@ -26,12 +22,6 @@ class Pairing(NamedTuple):
     b: range
     moved: bool = False
     guessed: bool = False  # They share only their place.
-
-
-def sort_key(text: str) -> tuple[str, ...]:
-    """Texts that read alike mostly share this. It finds partners, and settles nothing."""
-    plain = plain_word(" ".join(text.split())).casefold().removesuffix(".")
-    return tuple(_SIGN.findall(_HYPHEN.sub("", plain)))
 
 
 def _numbered(*sides: Sequence[Hashable]) -> list[list[int]]:

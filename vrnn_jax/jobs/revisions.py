@@ -10,9 +10,10 @@ from typing import NamedTuple
 from vrnn_jax.documents.excerpts import Excerpt, excerpt
 from vrnn_jax.documents.model import Cell, Role
 from vrnn_jax.documents.statements import Label, Statements
-from vrnn_jax.jobs.pairing import Pairing, pair_statements, sort_key
+from vrnn_jax.jobs.pairing import Pairing, pair_statements
 from vrnn_jax.results.common import Quote
 from vrnn_jax.text.alike import Likeness, likeness
+from vrnn_jax.text.search import sort_key
 from vrnn_jax.types import Span
 
 _NESTED = (Role.HEADING, Role.ITEM, Role.CODE)

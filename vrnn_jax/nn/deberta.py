@@ -4,7 +4,8 @@ Attention has three terms: content to content, content to position, and position
 distances enter, so their projections are worked out once, and a short row reads only a few.
 """
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -22,11 +23,35 @@ class DebertaSizes(NamedTuple):
     longest: int
     epsilon: float
 
+    @classmethod
+    def of(cls, config: Iterable[tuple[str, Any]]) -> "DebertaSizes":
+        names = (
+            "num_hidden_layers", "num_attention_heads", "hidden_size", "position_buckets",
+            "max_position_embeddings", "layer_norm_eps",
+        )  # fmt: skip
+        return cls(*map(dict(config).__getitem__, names))
+
+
+@jax.custom_vjp
+def _frozen_product(x: Array, w: Array) -> Array:
+    return jnp.einsum("si,oi->so", x.astype(w.dtype), w, preferred_element_type=x.dtype)
+
+
+def _backward(w: Array, slope: Array) -> tuple[Array, None]:
+    """JAX's own rule would multiply in the type of the sums, at half the speed of bfloat16."""
+    return jnp.matmul(slope.astype(w.dtype), w, preferred_element_type=slope.dtype), None
+
+
+_frozen_product.defvjp(lambda x, w: (_frozen_product(x, w), w), _backward)
+
 
 def dense(p: Params, x: Array) -> Array:
-    """The weights are [out, in], as published. Their type is that of the products, not of the sums."""
-    w = p["w"]
-    return jnp.einsum("si,oi->so", x.astype(w.dtype), w, preferred_element_type=x.dtype) + p["b"]
+    """The weights are [out, in], as published. Their type is that of the products, not of the sums.
+
+    They are never trained. In training, a low-rank adapter stands beside them.
+    """
+    y = _frozen_product(x, p["w"]) + p["b"]
+    return y + x @ p["down"] @ p["up"] if "down" in p else y
 
 
 def distance_rows(sizes: DebertaSizes, length: int) -> np.ndarray:

@@ -39,11 +39,14 @@ def format_scores(figures: dict[str, Any]) -> str:
 
 
 def _conclusion(figures: dict[str, Any]) -> str:
-    gain, init = figures["gain"], flat(figures["init"])
-    change = f"the change in {gain['measure']} is {_estimate(gain)}"
-    if not gain["value"] or gain["value"] < 0.0005:
+    """It helped if the ranking or the verdicts got better, and neither clearly got worse."""
+    gains = list(filter(None, (figures["gain"], figures.get("verdict_gain"))))
+    change = ", and ".join(f"the change in {x['measure']} is {_estimate(x)}" for x in gains)
+    intervals = [x["interval"] for x in gains if x["interval"]]
+    if all((x["value"] or 0) < 0.0005 for x in gains) or any(high < 0 for _, high in intervals):
+        init = flat(figures["init"])
         return f"Tuning did not help: {change}. Keep using {init}, or label more rows."
-    if not gain["interval"] or gain["interval"][0] <= 0:
+    if all(low <= 0 for low, _ in intervals):
         return f"Tuning did not clearly help: {change}, which may be chance. More rows would tell."
     return f"Tuning helped: {change}."
 

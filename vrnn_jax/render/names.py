@@ -75,7 +75,7 @@ def verdict_name(result: Explanation) -> str:
 
 
 def check_headline(result: Check) -> str:
-    counts = Counter(claim.verdict for claim in result.claims)
+    counts = Counter[str](claim.verdict for claim in result.claims)
     listed = ", ".join(
         f"{counts[name]} {name}" for name in (*CHECK_VERDICTS, "skipped") if counts[name]
     )

@@ -1,12 +1,14 @@
 """The result of checking a text against its sources."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, get_args
 
 from vrnn_jax.explanation import DOUBTFUL
 from vrnn_jax.results.common import Original, Quote, Result
 
-CHECK_VERDICTS = ("contradicted", "unsupported", "unsure", "supported")  # Worst first.
+CheckVerdict = Literal["contradicted", "unsupported", "unsure", "supported"]
+CHECK_VERDICTS: tuple[CheckVerdict, ...] = get_args(CheckVerdict)  # Worst first.
+ProblemKind = Literal["opposite", "changed", "more_specific", "added"]
 
 
 @dataclass(frozen=True)
@@ -16,7 +18,7 @@ class Evidence(Quote):
 
 @dataclass(frozen=True)
 class Problem:
-    kind: str
+    kind: ProblemKind
     confidence: float
     b: Quote
     a: Evidence | None  # What the source says there.
@@ -28,7 +30,7 @@ class Problem:
 
 @dataclass(frozen=True)
 class Claim(Quote):
-    verdict: str
+    verdict: CheckVerdict | Literal["skipped"]
     support: float | None  # None if it is skipped.
     evidence: tuple[Evidence, ...] = ()
     problems: tuple[Problem, ...] = ()
@@ -46,7 +48,7 @@ class Check(Result):
         "vrnn_warnings",
     )
 
-    verdict: str | None = None
+    verdict: CheckVerdict | None = None
     support: float | None = None
     claims: tuple[Claim, ...] = ()
     sources: tuple[Original, ...] = ()

@@ -8,6 +8,14 @@ import numpy as np
 from vrnn_jax.store.bert import layer_weights, published
 from vrnn_jax.text.pretrained import Checkpoint
 
+EMBEDDINGS = "deberta.embeddings.word_embeddings.weight"
+
+
+def label_order(files: Checkpoint) -> list[int]:
+    """Where entailment, neutral and contradiction are among the classifier's outputs."""
+    labels = dict(files.source.config)["labels"].split()
+    return [labels.index(x) for x in ("entailment", "neutral", "contradiction")]
+
 
 def _converted(matrices: Any, files: Checkpoint, *names: str) -> dict[str, np.ndarray]:
     w, b = published(files, *names)

@@ -15,7 +15,16 @@ from vrnn_jax.system.files import atomic_path, fingerprint, sha256
 
 _DEFAULT_MEGABYTES = 2000
 # The corpora are not among these, since they can't be made again without a network.
-_BOUNDED = ("checked", "checkpoints", "compiled", "journals", "parses", "traced", "vectors")
+_BOUNDED = (
+    "checked",
+    "checkpoints",
+    "compiled",
+    "journals",
+    "judge_pairs",
+    "parses",
+    "traced",
+    "vectors",
+)
 # VRNN_CACHE_DIR may name a folder that holds the user's own files too.
 _OUR_NAME = re.compile(r"[0-9a-f]{20}(-[0-9a-f]{20})?(\.json|\.npz)?|.+-[0-9a-f]{64}-(cache|atime)")
 _PRESENTATION = ("cli", "render", "server")

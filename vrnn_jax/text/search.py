@@ -10,6 +10,8 @@ from vrnn_jax.text.readings import plain_word
 
 _TERM = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+(?:[\u00ad\u2060]+[^\W\d_]+)*")
 _ENDING = re.compile(r"(?<=\w{3})(?:ings?|ies|ied|ed|es|ly|[esy])$")
+_SIGN = re.compile(r'-?\d\w*(?:[.,]\d+)*|\w+|[^\s"]')
+_HYPHEN = re.compile(r"(?<=[^\W\d])-(?=[^\W\d])")
 _STEM_LENGTH = 7
 _MOST_POSTINGS = 200  # A commoner word finds nothing by itself, and would make a search slow.
 
@@ -28,6 +30,12 @@ def stems_of(text: str) -> list[str]:
     return list(map(stem, words_of(text)))
 
 
+def sort_key(text: str) -> tuple[str, ...]:
+    """Texts that read alike mostly share this. It finds partners, and settles nothing."""
+    plain = plain_word(" ".join(text.split())).casefold().removesuffix(".")
+    return tuple(_SIGN.findall(_HYPHEN.sub("", plain)))
+
+
 class SentenceIndex:
     def __init__(self, sentences: Sequence[Sequence[str]]):
         self._size, self._postings = len(sentences), defaultdict(list)
@@ -35,7 +43,7 @@ class SentenceIndex:
             for term in dict.fromkeys(terms):
                 self._postings[term].append(number)
 
-    def __contains__(self, term: str) -> bool:
+    def __contains__(self, term: object) -> bool:
         return term in self._postings
 
     def weight(self, term: str) -> float:

@@ -23,7 +23,7 @@ class Variant(NamedTuple):
     blamed_b: tuple[Span, ...]
 
 
-def _changed_words(old: str, new: str) -> tuple[list[Span], list[Span]]:
+def changed_words(old: str, new: str) -> tuple[list[Span], list[Span]]:
     sides = tokenize(old), tokenize(new)
     first, second = ([token.lower() for token in side.tokens] for side in sides)
     changes = [x for x in SequenceMatcher(None, first, second).get_opcodes() if x[0] != "equal"]
@@ -39,7 +39,7 @@ def _variant(domain: str, parts: list[list[str]], chosen: dict[int, str]) -> Var
     for number, (original, *_) in enumerate(parts):
         own = original, chosen.get(number, "=" + original)[1:]
         is_edit = chosen.get(number, "").startswith("!")
-        for side, spans in enumerate(_changed_words(*own) if is_edit else ((), ())):
+        for side, spans in enumerate(changed_words(*own) if is_edit else ((), ())):
             at = len(texts[side])
             blamed[side].extend((at + start, at + stop) for start, stop in spans)
             texts[side] += own[side]

@@ -1,7 +1,6 @@
 """Picks the few sentences of the sources that bear on a claim, and measures how well they cover it."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 from itertools import pairwise
@@ -9,16 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vrnn_jax.documents.excerpts import Excerpt, excerpt
-from vrnn_jax.documents.model import Role
-from vrnn_jax.documents.statements import Label, Statements
-from vrnn_jax.jobs.pairing import sort_key
-from vrnn_jax.text.alike import reads_alike
+from vrnn_jax.compare.sources import Sources
+from vrnn_jax.documents.statements import Statements
 from vrnn_jax.text.search import SentenceIndex, stem, words_of
-from vrnn_jax.types import Span
 
 _CANDIDATES, _MOST_SENTENCES, _MOST_WORDS = 40, 4, 85
-_MOST_COPIES = 200
 _LEAST_GAIN = 0.07  # Of a claim's weight, for which another sentence is worth reading.
 _UNRELATED, _SYNONYMS = 0.3, 0.8  # Cosines of word vectors.
 _PRONOUN = re.compile(
@@ -58,21 +52,10 @@ def _matches(
     return np.maximum(alike, [x in present for x in stems])
 
 
-def _filled_columns(own: Statements, span: Span) -> list[range | None]:
-    return [cell.columns for cell in own.cells(span) if own.live(cell.span)]
-
-
-class Sources:
-    """The statements of all the sources, numbered in one series."""
-
-    def __init__(self, sources: Sequence[Statements], lexicon: Lexicon):
-        self.documents, self._lexicon = sources, lexicon
-        self.places = [
-            (n, i)
-            for n, x in enumerate(sources)
-            for i in range(len(x.spans))
-            if words_of(x.words(i))
-        ]
+class IndexedSources(Sources):
+    def __init__(self, documents: Sequence[Statements], lexicon: Lexicon):
+        super().__init__(documents)
+        self._lexicon = lexicon
         self.words = [words_of(self.excerpt(i).text) for i in range(len(self.places))]
         self._sizes = [len(words_of(self.text(i))) for i in range(len(self.places))]
         self.stems = [list(map(stem, words)) for words in self.words]
@@ -83,55 +66,6 @@ class Sources:
     @cached_property
     def word_pairs(self) -> set[tuple[str, str]]:
         return set().union(*map(_pairs, self.stems))
-
-    def text(self, sentence: int) -> str:
-        source, number = self.places[sentence]
-        return self.documents[source].words(number)
-
-    def excerpt(self, sentence: int, after: int | None = None) -> Excerpt:
-        """With its context, unless it is read `after` a sentence that has the same."""
-        source, span, labels = self._placed(sentence)
-        is_said = after is not None and self._placed(after)[2] == labels
-        return excerpt(source, span, () if is_said else labels, with_notes=True)
-
-    def excerpts(self, sentences: Sequence[int]) -> list[Excerpt]:
-        ordered = sorted(sentences)
-        return list(map(self.excerpt, ordered, [None, *ordered]))
-
-    def _placed(self, sentence: int) -> tuple[Statements, Span, list[Label]]:
-        number, place = self.places[sentence]
-        source = self.documents[number]
-        return source, source.spans[place], source.labels(source.spans[place])
-
-    def has_label(self, label: Label) -> bool:
-        return any(label.text.casefold() in source.all_labels for source in self.documents)
-
-    @cached_property
-    def _by_words(self) -> dict[tuple[str, ...], list[int]]:
-        found = defaultdict(list)
-        for sentence in range(len(self.places)):
-            found[sort_key(self.text(sentence))].append(sentence)
-        return found
-
-    def copied(self, text: Statements, span: Span) -> int | None:
-        """A sentence that reads like the claim, and is completed by the same labels.
-
-        A heading completes nothing, but one that the sources have too must stand over it.
-        """
-        labels = text.labels(span)
-        shared = {sort_key(x.text) for x in labels if self.has_label(x)}
-        for sentence in self._by_words.get(sort_key(text.plain[slice(*span)]), ())[:_MOST_COPIES]:
-            source, place, theirs = self._placed(sentence)
-            needed = {sort_key(x.text) for x in theirs if x.role is not Role.HEADING}
-            if (
-                needed <= {sort_key(x.text) for x in labels}
-                and shared <= {sort_key(x.text) for x in theirs}
-                and _filled_columns(text, span) == _filled_columns(source, place)
-                and set(text.links(span)) <= set(source.links(place))
-                and reads_alike(excerpt(source, place).prepared(), excerpt(text, span).prepared())
-            ):
-                return sentence
-        return None
 
     def find(self, claim: str, context: str = "") -> Found:
         """`context` is the claim before, which says whom a pronoun means."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from vrnn_jax.explanation import Explanation, Text
 from vrnn_jax.jobs.differences import wordy
-from vrnn_jax.jobs.evidence import Found
+from vrnn_jax.legacy.evidence import Found
 from vrnn_jax.text.search import words_of
 from vrnn_jax.types import Span
 

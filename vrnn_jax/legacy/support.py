@@ -11,8 +11,8 @@ from rapidfuzz.distance import LCSseq
 
 from vrnn_jax.decode.opinions import Heard, log_odds
 from vrnn_jax.explanation import Explanation
-from vrnn_jax.jobs.evidence import Found, Sources
 from vrnn_jax.jobs.explain import explain_prepared
+from vrnn_jax.legacy.evidence import Found, IndexedSources
 from vrnn_jax.text.inputs import Prepared, from_live_text
 from vrnn_jax.text.quantities import find_quantities, same_value
 from vrnn_jax.text.readings import plain_word
@@ -32,7 +32,7 @@ _NEAR_COPY = 0.7  # The share of a claim's words that stand in one sentence, in 
 
 
 class Question(NamedTuple):
-    sources: Sources
+    sources: IndexedSources
     claim: Prepared
     context: str
     copied: int | None = None  # The sentence of the sources that it repeats.
@@ -46,7 +46,7 @@ class Inquiry(NamedTuple):
     comparison: Explanation | None = None  # With the best sentence, if the claim is a near copy.
 
 
-def passage(sources: Sources, sentences: Sequence[int]) -> Prepared:
+def passage(sources: IndexedSources, sentences: Sequence[int]) -> Prepared:
     excerpts = sources.excerpts(sentences)
     return (
         excerpts[0].prepared()
@@ -81,7 +81,7 @@ def inquire(engine: "Engine", questions: Sequence[Question]) -> list[Inquiry]:
     return inquiries
 
 
-def _in_order(sources: Sources, found: Found) -> float:
+def _in_order(sources: IndexedSources, found: Found) -> float:
     stems = list(map(stem, found.words))
     return LCSseq.similarity(stems, sources.stems[found.sentences[0]]) / len(stems)
 

@@ -1,0 +1,41 @@
+"""Usage: vrnn-jax train-judge --init=MODEL --out=DIR [FLAGS]
+
+Trains the adapters and the blame head by which `check` judges a claim, and adds them to a model.
+An interrupted run resumes from its last checkpoint.
+"""
+
+import json
+from collections.abc import Sequence
+
+from vrnn_jax.cli.flags import Flags
+from vrnn_jax.errors import ConfigError
+from vrnn_jax.store import saved
+from vrnn_jax.system.files import new_folder, write_json
+
+
+def main(argv: Sequence[str]) -> None:
+    flags = Flags(__doc__)
+    flags.add("init", str, None, "best, or a model's folder. Its own adapters are dropped.")
+    flags.add("out", str, None, "A new folder for the model and its development figures.")
+    flags.add("share", float, 1.0, "Scales the number of claims from each set; 0.1 for a pilot.")
+    flags.add("adapted_layers", int, 6, "How many of the upper layers get adapters.")
+    flags.add("rank", int, 16, "The rank of each adapter.")
+    flags.add("epochs", int, 1, "Passes over the data.")
+    flags.add("learning_rate", float, 0.0005, "AdamW's peak rate.")
+    flags.add("seed", int, 0, "Seed of the weights, the planted edits and the order.")
+    flags.add_folders(judge=True)
+    flags.parse(argv)
+    if not (flags.init and flags.out):
+        raise ConfigError("train-judge needs --init=MODEL and --out=DIR")
+    for name in ("share", "adapted_layers", "rank", "epochs", "learning_rate"):
+        if not 0 < getattr(flags, name) < float("inf"):
+            raise ConfigError(f"--{name} must be a positive number")
+    if flags.seed < 0:
+        raise ConfigError("--seed must not be negative")
+    with new_folder(flags.out) as folder:
+        from vrnn_jax.experiment.judge.run import Recipe, train_judge
+
+        model, figures = train_judge(Recipe(*(getattr(flags, name) for name in Recipe._fields)))
+        saved.save(folder / "model", model)
+        write_json(folder / "metrics.json", figures)
+    print(json.dumps(figures, indent=1))

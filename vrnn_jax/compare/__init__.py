@@ -1,0 +1,1 @@
+"""Finds the evidence for a statement, and assesses the statement against it."""

@@ -1,0 +1,93 @@
+"""Turns the blame of words into phrases at fault, each beside what the source says there."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from vrnn_jax.compare.queries import Query
+from vrnn_jax.compare.retrieval import Passage
+from vrnn_jax.decode.links import Group, has_words
+from vrnn_jax.errors import InputError
+from vrnn_jax.judge.interface import Scores
+from vrnn_jax.results.claims import Problem, ProblemKind
+from vrnn_jax.text.inputs import Prepared
+from vrnn_jax.text.search import stems_of
+from vrnn_jax.types import Sentence, Span
+
+if TYPE_CHECKING:
+    from vrnn_jax.engine.core import Compared, Engine
+
+_LEAST_SHARE = 0.5  # Of the worst phrase's blame, for another to be named beside it.
+_NEARBY = 5  # Tokens on each side of the worst word.
+_HARDLY_ALIKE = 2  # A link's score.
+_KINDS: dict[str, ProblemKind] = {"OPPO": "opposite", "SPE2": "more_specific"}
+
+
+class Doubt(NamedTuple):
+    query: Query
+    scores: Scores
+    support: float
+
+
+def problems_of(engine: "Engine", doubts: Sequence[Doubt]) -> Iterator[list[Problem]]:
+    passages = list(map(_nearest_passage, doubts))
+    pairs = [
+        (x.query.retriever.excerpt(passage).prepared(), x.query.pair.statement)
+        for x, passage in zip(doubts, passages, strict=True)
+    ]
+    comparisons = engine.compare(pairs, review=False) if pairs else ()
+    for doubt, passage, (theirs, _), found in zip(
+        doubts, passages, pairs, comparisons, strict=True
+    ):
+        assert not isinstance(found, InputError)  # Only a user's own chunks can be refused.
+        yield list(_problems(doubt, passage, theirs, found))
+
+
+def _nearest_passage(doubt: Doubt) -> Passage:
+    """The one that has most of the words around the fault."""
+    query, worst = doubt.query, int(doubt.scores.blame.argmax())
+    tokens = query.pair.statement.tokenized.tokens[max(worst - _NEARBY, 0) : worst + _NEARBY + 1]
+    around = set(stems_of(" ".join(tokens)))
+    return max(query.best, key=lambda x: len(around & {*stems_of(query.retriever.excerpt(x).text)}))
+
+
+def _span(text: Prepared, sentence: Sentence, chunks: Sequence[int]) -> Span:
+    first, stop = sentence.chunks[min(chunks)][0], sentence.chunks[max(chunks)][1]
+    return text.tokenized.offsets[first][0], text.tokenized.offsets[stop - 1][1]
+
+
+def _phrases(scores: Scores, found: "Compared") -> Iterator[tuple[list[int], float, Group | None]]:
+    """The blamed chunks by their links, each with its share of the worst blame."""
+    blame = np.array([scores.blame[i:j].max() for i, j in found.b.chunks]) + 1e-9
+    shares = blame / blame.max()
+    if (wordy := has_words(found.b)).any():
+        shares = np.minimum(blame / blame[wordy].max(), 1)
+    # Where the judge sees no clash, a phrase that is hardly like its partner is simply new.
+    links = [x for x in found.groups if x.score > _HARDLY_ALIKE or scores.leans_to_contradiction]
+    link_of = {chunk: link for link in links for chunk in link.b}
+    runs = groupby(range(len(shares)), lambda i: (shares[i] >= _LEAST_SHARE, link_of.get(i)))
+    for (is_blamed, link), run in runs:
+        if is_blamed and (chunks := [i for i in run if wordy[i] or not wordy.any()]):
+            yield chunks, float(shares[chunks].max()), link
+
+
+def _problems(
+    doubt: Doubt, passage: Passage, theirs: Prepared, found: "Compared"
+) -> Iterator[Problem]:
+    query, own = doubt.query, doubt.query.pair.statement
+    for chunks, share, link in _phrases(doubt.scores, found):
+        span, counterpart = _span(own, found.b, chunks), None
+        if link:
+            place = _span(theirs, found.a, link.a)
+            if stems_of(theirs.text[slice(*place)]) == stems_of(own.text[slice(*span)]):
+                place = 0, len(theirs.text)  # The fault is in what is said of the phrase.
+            within = query.retriever.excerpt(passage).in_document(*place)
+            counterpart = query.retriever.sources.evidence(passage.sentence, within)
+        yield Problem(
+            _KINDS.get(link.type, "changed") if link else "added",
+            round((1 - doubt.support) * share, 3),
+            query.statement.text.quote(*query.excerpt.in_document(*span)),
+            counterpart,
+        )

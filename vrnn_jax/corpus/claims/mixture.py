@@ -1,0 +1,93 @@
+"""The judge's training data: which sets, and how many claims of each."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import chain
+from random import Random
+from typing import NamedTuple
+
+from vrnn_jax.corpus.claims import planted, structured
+from vrnn_jax.corpus.claims.examples import Example
+from vrnn_jax.corpus.claims.public import Row, as_examples, training_rows
+from vrnn_jax.corpus.claims.substitutions import mine
+from vrnn_jax.corpus.edits.variants import mixed_variants, read_variants
+from vrnn_jax.errors import InputError
+
+
+class Quota(NamedTuple):
+    """The most claims."""
+
+    sound: int
+    faulty: int
+
+
+class Part(NamedTuple):
+    name: str
+    examples: Iterable[Example]
+    quota: Quota
+
+
+_PUBLIC = {
+    "ragtruth_summary": Quota(1000, 200),
+    "ragtruth_qa": Quota(900, 600),
+    "ragtruth_data2txt": Quota(1200, 900),
+    "faithjudge_silver": Quota(450, 0),
+    "bump": Quota(350, 550),
+    "defacto": Quota(550, 550),
+    "cliff": Quota(500, 150),
+    "frank_cnndm": Quota(400, 200),
+    "summedits": Quota(330, 420),
+    "cg2c": Quota(550, 500),
+    "wice": Quota(250, 250),
+    "fool_me_twice": Quota(450, 450),
+    "fever_symmetric": Quota(350, 350),
+    "infotabs": Quota(950, 1700),
+    "begin": Quota(350, 350),
+    "paws": Quota(650, 650),
+    "cad_snli": Quota(350, 350),
+    "nli_protocols": Quota(350, 350),
+}
+_SUMMARIES = ("ragtruth_summary", "ragtruth_qa", "summedits", "cliff", "bump", "defacto", "cg2c")
+_PROSE = (*_SUMMARIES, "frank_cnndm", "wice", "fool_me_twice")
+_CARRIER_SOURCES, _STRUCTURED_ROUNDS = 400, 400
+
+
+def mixture(data_dir: str | None, seed: int) -> Iterator[Part]:
+    rng = Random(seed)
+
+    @cache
+    def rows(name: str) -> list[Row]:
+        if not (found := training_rows(name, data_dir)):
+            raise InputError(f"training the judge needs outside/{name} in the data folder")
+        return found
+
+    def shuffled(examples: Iterable[Example]) -> list[Example]:
+        distinct = list(dict.fromkeys(examples))
+        return rng.sample(distinct, len(distinct))
+
+    public = {name: shuffled(as_examples(rows(name))) for name in _PUBLIC}
+    yield from (Part(name, public[name], quota) for name, quota in _PUBLIC.items())
+
+    variants = read_variants("train")
+    entailment_rows = chain(*map(rows, ("cad_snli", "nli_protocols", "fever_symmetric")))
+    planter = planted.Planter(mine(variants, entailment_rows), rng)
+    sound = shuffled(x for name in _SUMMARIES for x in public[name] if x.is_sound)
+    prose = list(dict.fromkeys(x.source for x in shuffled(x for n in _PROSE for x in public[n])))
+    yield Part("faults in sound claims", planter.in_claims(sound), Quota(0, 1100))
+    yield Part("edits of copies", planter.in_copies(prose), Quota(650, 650))
+    yield Part("edits of short copies", planter.in_copies(prose[::-1], 3), Quota(1250, 1250))
+
+    edits = shuffled(planted.from_variants(variants + mixed_variants("train", 2)))
+    sentences = [x for source in prose[:_CARRIER_SOURCES] for x in planted.sentences_of(source)]
+    carriers = [x for x in sentences if '"' not in x and len(x.split()) <= 25]
+    yield Part("edits", edits, Quota(650, 850))
+    long = planted.in_long_sentences(edits[::-1], carriers, rng)
+    yield Part("edits in long sentences", long, Quota(550, 650))
+
+    records = structured.read_records(dict.fromkeys(x.source for x in public["infotabs"]))
+    said = [x for x in carriers if x.startswith(("The ", "We ", "I ", "It ", "There "))]
+    tables = structured.structured(records, said, _STRUCTURED_ROUNDS, rng)
+    yield Part("tables and speakers", tables, Quota(500, 500))
+    yield Part(
+        "headings", structured.under_other_headings(public["infotabs"], rng), Quota(150, 150)
+    )

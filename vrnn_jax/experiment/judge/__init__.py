@@ -1,0 +1,1 @@
+"""Trains, calibrates and tunes the judge's adapters."""

@@ -1,0 +1,1 @@
+"""Does a premise support a statement, and which words does it not support?"""

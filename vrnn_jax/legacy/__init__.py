@@ -1,0 +1,4 @@
+"""How a model without a trained judge checks: `fast`, and models that were saved by release 2.
+
+Their stored weights fit these features exactly, so this package is frozen.
+"""

@@ -1,0 +1,107 @@
+"""Assesses statements by a regression over the frozen judge's answer and the words in common."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple, cast
+
+from vrnn_jax.compare.interface import Assessment, Statement
+from vrnn_jax.compare.sources import Sources
+from vrnn_jax.decode.opinions import Checking
+from vrnn_jax.explanation import Explanation
+from vrnn_jax.jobs.explain import explain_prepared
+from vrnn_jax.legacy.evidence import IndexedSources
+from vrnn_jax.legacy.faults import Fault, find_faults
+from vrnn_jax.legacy.support import JOINT, Inquiry, Question, inquire, passage, support_of
+from vrnn_jax.results.claims import CheckVerdict, Evidence, Problem, ProblemKind
+
+if TYPE_CHECKING:
+    from vrnn_jax.engine.core import Engine
+
+
+class _Ruling(NamedTuple):
+    inquiry: Inquiry
+    support: float
+    comparison: Explanation | None
+    compared: list[int]  # The sentences of the sources that it is with.
+
+
+class RegressionAssessor:
+    def __init__(self, engine: "Engine"):
+        self._engine, self._checking = engine, engine.require_checking()
+
+    def prepare(
+        self, sources: Sources, statements: Sequence[Statement]
+    ) -> list[tuple[Statement, Question]]:
+        indexed = IndexedSources(sources.documents, self._engine.lexicon)
+        return [
+            (x, Question(indexed, x.excerpt().prepared(), x.before, sources.copied(x.text, x.span)))
+            for x in statements
+        ]
+
+    def assess(self, prepared: Sequence[tuple[Statement, Question]]) -> list[Assessment]:
+        rulings = _rule(self._engine, [question for _, question in prepared], self._checking)
+        return [
+            _assessment(statement, question.sources, ruling, self._checking)
+            for (statement, question), ruling in zip(prepared, rulings, strict=True)
+        ]
+
+
+def _rule(engine: "Engine", questions: Sequence[Question], checking: Checking) -> list[_Ruling]:
+    """A claim in doubt is also aligned with its best sentences, to find the phrases at fault."""
+    rulings = [
+        _Ruling(x, support_of(x.signs, checking.weights), x.comparison, x.found.sentences[:1])
+        for x in inquire(engine, questions)
+    ]
+    wanted = [
+        n for n, x in enumerate(rulings) if x.support < checking.supported and not x.comparison
+    ]
+    for n in wanted:
+        rulings[n] = rulings[n]._replace(compared=sorted(rulings[n].inquiry.found.sentences[:2]))
+    pairs = [
+        (passage(questions[n].sources, rulings[n].compared), questions[n].claim) for n in wanted
+    ]
+    for n, comparison in zip(wanted, explain_prepared(engine, pairs, review=False), strict=True):
+        rulings[n] = rulings[n]._replace(comparison=comparison)
+    return rulings
+
+
+def _counterpart(sources: Sources, compared: Sequence[int], span: tuple[int, int]) -> Evidence:
+    """`span` is within the passage of those sentences, and is cut to the one that it starts in."""
+    start, stop = span
+    for sentence, own in zip(compared, sources.excerpts(compared), strict=True):
+        if start < len(own.text):
+            return sources.evidence(sentence, own.in_document(start, stop))
+        start, stop = (at - len(own.text) - len(JOINT) for at in (start, stop))
+    return sources.evidence(compared[-1])
+
+
+def _assessment(
+    statement: Statement, sources: Sources, ruling: _Ruling, checking: Checking
+) -> Assessment:
+    found, support = ruling.inquiry.found, ruling.support
+    faults: list[Fault] = []
+    if support < checking.supported and ruling.comparison:
+        faults = find_faults(ruling.comparison, found, ruling.inquiry.contradiction)
+    problems = tuple(
+        Problem(
+            cast(ProblemKind, fault.kind),
+            round((1 - support) * fault.share, 3),
+            statement.text.quote(*statement.excerpt().in_document(*fault.b)),
+            fault.a and _counterpart(sources, ruling.compared, fault.a),
+        )
+        for fault in faults
+    )
+    evidence = tuple(map(sources.evidence, sorted(found.sentences)))
+    verdict = _verdict(ruling, faults, checking)
+    return Assessment(verdict, support, evidence, problems, ruling.inquiry.entailment)
+
+
+def _verdict(ruling: _Ruling, faults: Sequence[Fault], checking: Checking) -> CheckVerdict:
+    if ruling.support >= checking.supported:
+        return "supported"
+    if ruling.support >= checking.faulty:
+        return "unsure"
+    clashes = any(fault.kind in ("opposite", "changed") for fault in faults[:1])
+    contradiction = ruling.inquiry.contradiction
+    if contradiction is None or (clashes and ruling.inquiry.comparison):
+        return "contradicted" if clashes else "unsupported"
+    return "contradicted" if contradiction > 0.5 else "unsupported"
