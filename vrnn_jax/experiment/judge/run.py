@@ -26,7 +26,7 @@ from vrnn_jax.system.files import fingerprint
 from vrnn_jax.text.pretrained import Checkpoint
 from vrnn_jax.train.adam import Plan
 
-_BATCHES_PER_STEP, _STAGES = 3, 6
+_BATCHES_PER_STEP, _STAGES = 2, 6
 _HELD_OUT_TEXTS = 200  # Of each set.
 _WATCHED, _WATCHED_TEXTS = ("infotabs", "healthver"), 100  # Sets with one short claim a text.
 
@@ -88,7 +88,8 @@ def train_judge(recipe: Recipe) -> tuple[saved.Saved, dict[str, Any]]:
     sets = {name: outcomes(judge, held_out(name, _HELD_OUT_TEXTS)) for name in names}
     judge.calibration = calibrate(sets[name] for name in JUDGED_SETS)
     checkpoint.unlink(missing_ok=True)
-    return judge.added_to(saved.read(recipe.init)), {
+    engine.judge = judge
+    return engine.added_to(saved.read(recipe.init)), {
         "pairs": {name: len(own) for name, own in parts.items()},
         "calibration": judge.calibration._asdict(),
         "held_out": figures(sets, judge.calibration),
