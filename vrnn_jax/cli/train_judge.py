@@ -15,9 +15,12 @@ from vrnn_jax.system.files import new_folder, write_json
 
 def main(argv: Sequence[str]) -> None:
     flags = Flags(__doc__)
-    flags.add("init", str, None, "best, or a model's folder. Its own adapters are dropped.")
+    flags.add("init", str, None, "best, or a model's folder.")
+    flags.add("keep_adapters", bool, False, "Go on from the model's adapters, at their size.")
     flags.add("out", str, None, "A new folder for the model and its development figures.")
     flags.add("share", float, 1.0, "Scales the number of claims from each set; 0.1 for a pilot.")
+    flags.add("splices", int, 0, "Adds that many claims that draw on two sentences.")
+    flags.add("held_out_texts", int, 200, "How many texts of each set calibrate the judge.")
     flags.add("adapted_layers", int, 6, "How many of the upper layers get adapters.")
     flags.add("rank", int, 16, "The rank of each adapter.")
     flags.add("epochs", int, 1, "Passes over the data.")
@@ -27,11 +30,12 @@ def main(argv: Sequence[str]) -> None:
     flags.parse(argv)
     if not (flags.init and flags.out):
         raise ConfigError("train-judge needs --init=MODEL and --out=DIR")
-    for name in ("share", "adapted_layers", "rank", "epochs", "learning_rate"):
+    for name in ("share", "held_out_texts", "adapted_layers", "rank", "epochs", "learning_rate"):
         if not 0 < getattr(flags, name) < float("inf"):
             raise ConfigError(f"--{name} must be a positive number")
-    if flags.seed < 0:
-        raise ConfigError("--seed must not be negative")
+    for name in ("splices", "seed"):
+        if getattr(flags, name) < 0:
+            raise ConfigError(f"--{name} must not be negative")
     with new_folder(flags.out) as folder:
         from vrnn_jax.experiment.judge.run import Recipe, train_judge
 

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import chain
+from math import ceil
 from random import Random
 from typing import NamedTuple
 
 from vrnn_jax.corpus.claims import planted, structured
 from vrnn_jax.corpus.claims.examples import Example
 from vrnn_jax.corpus.claims.public import Row, as_examples, training_rows
+from vrnn_jax.corpus.claims.splices import splices
 from vrnn_jax.corpus.claims.substitutions import mine
 from vrnn_jax.corpus.edits.variants import mixed_variants, read_variants
 from vrnn_jax.errors import InputError
@@ -52,7 +54,18 @@ _PROSE = (*_SUMMARIES, "frank_cnndm", "wice", "fool_me_twice")
 _CARRIER_SOURCES, _STRUCTURED_ROUNDS = 400, 400
 
 
-def mixture(data_dir: str | None, seed: int) -> Iterator[Part]:
+def mixture(data_dir: str | None, seed: int, share: float, spliced: int) -> Iterator[Part]:
+    """A share of each part, and `spliced` claims that draw on two sentences."""
+    for part in _parts(data_dir, seed):
+        yield part._replace(quota=Quota(*(ceil(share * most) for most in part.quota)))
+    if spliced:
+        rng = Random(seed)
+        prose = sorted({row["a"] for name in _PROSE for row in training_rows(name, data_dir)})
+        examples = splices(rng.sample(prose, len(prose)), rng)
+        yield Part("splices", examples, Quota(spliced // 3, spliced - spliced // 3))
+
+
+def _parts(data_dir: str | None, seed: int) -> Iterator[Part]:
     rng = Random(seed)
 
     @cache

@@ -1,14 +1,13 @@
-"""Trains the judge from its pretrained weights, calibrates it, and adds it to a model."""
+"""Trains the judge, calibrates it, and adds it to a model."""
 
 import logging
-from math import ceil
 from typing import Any, NamedTuple
 
 import jax
 
 from vrnn_jax.compare.queries import encoders_of
 from vrnn_jax.compare.retrieval import Encoders
-from vrnn_jax.corpus.claims.mixture import Quota, mixture
+from vrnn_jax.corpus.claims.mixture import mixture
 from vrnn_jax.corpus.claims.public import JUDGED_SETS, NEVER_TRAINED_ON, as_example, held_out_rows
 from vrnn_jax.engine.loading import open_engine
 from vrnn_jax.errors import ModelError
@@ -27,15 +26,17 @@ from vrnn_jax.text.pretrained import Checkpoint
 from vrnn_jax.train.adam import Plan
 
 _BATCHES_PER_STEP, _STAGES = 2, 6
-_HELD_OUT_TEXTS = 200  # Of each set.
-_WATCHED, _WATCHED_TEXTS = ("infotabs", "healthver"), 100  # Sets with one short claim a text.
+_WATCHED = ("infotabs", "healthver")  # Sets with one short claim a text.
 
 log = logging.getLogger(__name__)
 
 
 class Recipe(NamedTuple):
     init: str
+    keep_adapters: bool
     share: float
+    splices: int
+    held_out_texts: int
     adapted_layers: int
     rank: int
     epochs: int
@@ -48,9 +49,10 @@ class Recipe(NamedTuple):
 
 def _pairs(recipe: Recipe, files: Checkpoint, encoders: Encoders) -> dict[str, list[TrainingPair]]:
     found = {}
-    for name, examples, quota in mixture(recipe.data_dir, recipe.seed):
-        share = Quota(*(ceil(recipe.share * most) for most in quota))
-        claims = list(within(share, labelled_claims(examples)))
+    for name, examples, quota in mixture(
+        recipe.data_dir, recipe.seed, recipe.share, recipe.splices
+    ):
+        claims = list(within(quota, labelled_claims(examples)))
         found[name] = cached_pairs(files, encoders, claims)
         sound = sum(x.relation == "entailment" for x in found[name])
         log.info("%s: %d sound and %d faulty claims", name, sound, len(found[name]) - sound)
@@ -65,10 +67,14 @@ def train_judge(recipe: Recipe) -> tuple[saved.Saved, dict[str, Any]]:
     if spec.adapted_layers > frozen.sizes.layers:
         raise ModelError(f"the judge of {engine.name} has only {frozen.sizes.layers} layers")
     start = judging.init(jax.random.key(recipe.seed), spec, deberta_layer(files, "float32", 0))
+    if recipe.keep_adapters:
+        if not isinstance(engine.judge, CrossEncoder):
+            raise ModelError(f"the model {engine.name} has no adapters to keep")
+        start = engine.judge.params
     encoders = encoders_of(engine, CrossEncoder(files, start, Calibration()))
 
     def held_out(name: str, most: int) -> list[Trial]:
-        rows = held_out_rows(name, recipe.data_dir)[: max(20, ceil(recipe.share * most))]
+        rows = held_out_rows(name, recipe.data_dir)[:most]
         return trials(encoders, map(as_example, rows))
 
     def report(params: Params) -> str:
@@ -76,7 +82,7 @@ def train_judge(recipe: Recipe) -> tuple[saved.Saved, dict[str, Any]]:
         return ", ".join(f"{name} AUC {outcomes(judge, x).auc:.3f}" for name, x in watched.items())
 
     parts = _pairs(recipe, files, encoders)
-    watched = {name: held_out(name, _WATCHED_TEXTS) for name in _WATCHED}
+    watched = {name: held_out(name, (recipe.held_out_texts + 1) // 2) for name in _WATCHED}
     identity = fingerprint(recipe, {name: len(own) for name, own in parts.items()})
     checkpoint = cache_dir("checkpoints") / f"{identity}-{code_fingerprint()}.npz"
     plan = Plan(recipe.epochs, recipe.learning_rate, recipe.seed, checkpoint=checkpoint)
@@ -85,7 +91,7 @@ def train_judge(recipe: Recipe) -> tuple[saved.Saved, dict[str, Any]]:
     judge = CrossEncoder(files, fit_adapters(files, start, pairs, plan, report), Calibration())
 
     names = (*JUDGED_SETS, *NEVER_TRAINED_ON)
-    sets = {name: outcomes(judge, held_out(name, _HELD_OUT_TEXTS)) for name in names}
+    sets = {name: outcomes(judge, held_out(name, recipe.held_out_texts)) for name in names}
     judge.calibration = calibrate(sets[name] for name in JUDGED_SETS)
     checkpoint.unlink(missing_ok=True)
     engine.judge = judge
