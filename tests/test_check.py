@@ -101,3 +101,24 @@ def test_explain_points_to_the_jobs_for_documents(cli, tmp_path):
     assert "use check" in cli("explain", "a", "word " * 301).err
     (tmp_path / "f").write_text("text")
     assert "is a file" in cli("explain", "--model=fast", tmp_path / "f", "b").err
+
+
+@pytest.mark.parametrize(
+    ("stated", "claimed"),
+    [("10⁵ cells", "105 cells"), ("2³ units", "23 units"), ("5 Mb/s", "5 MB/s"), ("€40", "£40")],
+)
+def test_a_copy_with_another_value_is_contradicted(stated, claimed):
+    result = vrnn_jax.check(f"{SOURCE} The limit is {stated}.", f"The limit is {claimed}.")
+    assert result.verdict == "contradicted" and result.support < 0.01
+    assert claimed.split()[0] in result.claims[0].problems[0].b.text
+
+
+@pytest.mark.parametrize(
+    ("source", "claim"),
+    [
+        ("The town has 1,203,455 people.", "The town has 1.2 million people."),
+        ("Room 3 is closed. We have also closed room 4.", "Room 4 is closed."),
+    ],
+)
+def test_a_rounded_value_or_one_from_other_evidence_is_left_to_the_judge(source, claim):
+    assert vrnn_jax.check(source, claim).verdict in ("supported", "unsure")

@@ -5,6 +5,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from vrnn_jax.compare.blame import Doubt, problems_of
+from vrnn_jax.compare.conflicts import conflicting
 from vrnn_jax.compare.interface import Assessment, Statement
 from vrnn_jax.compare.queries import Query, encoders_of, queries_for
 from vrnn_jax.compare.sources import Sources
@@ -35,7 +36,7 @@ class JudgeAssessor:
 
     def assess(self, prepared: Sequence[Prepared]) -> list[Assessment]:
         calibration, parts = self._judge.calibration, [part for x in prepared for part in x.parts]
-        scores = list(self._judge.score([part.pair for part in parts]))
+        scores = self._scores(parts)
         doubts = {
             n: Doubt(part, own, support)
             for n, (part, own) in enumerate(zip(parts, scores, strict=True))
@@ -44,6 +45,12 @@ class JudgeAssessor:
         problems = dict(zip(doubts, problems_of(self._engine, [*doubts.values()]), strict=True))
         answers = ((own, problems.get(n, [])) for n, own in enumerate(scores))
         return [self._assessment(x, list(islice(answers, len(x.parts)))) for x in prepared]
+
+    def _scores(self, parts: Sequence[Query]) -> list[Scores]:
+        settled = list(map(conflicting, parts))
+        asked = [part.pair for part, own in zip(parts, settled, strict=True) if own is None]
+        judged = self._judge.score(asked)
+        return [own or next(judged) for own in settled]
 
     def _assessment(
         self, prepared: Prepared, answers: list[tuple[Scores, list[Problem]]]

@@ -15,7 +15,7 @@ from vrnn_jax.decode.opinions import Checking
 from vrnn_jax.engine.core import Engine
 from vrnn_jax.errors import InputError
 from vrnn_jax.jobs.check import read_claims, read_sources
-from vrnn_jax.legacy.checking import RegressionAssessor
+from vrnn_jax.legacy.checking import questions_for
 from vrnn_jax.legacy.support import SIGNS, inquire
 from vrnn_jax.metrics.labels import auc, balanced_accuracy
 from vrnn_jax.readers.labelled_tables import Judgement
@@ -45,12 +45,12 @@ def _short_claims(data_dir: str | None, count: int) -> list[dict[str, Any]]:
 
 
 def trials(engine: Engine, name: str, rows: Sequence[dict[str, Any]]) -> list[Trial]:
-    found, assessor = [], RegressionAssessor(engine)
+    found = []
     with Progress(name, len(rows), "texts") as progress:
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             block = rows[start : start + _ROWS_AT_ONCE]
             inputs = [read_claims(read_sources(row["a"]), row["b"]) for row in block]
-            questions = [q for x in inputs for _, q in assessor.prepare(x.sources, x.claims)]
+            questions = [q for x in inputs for q in questions_for(engine, x.sources, x.claims)]
             inquiries = iter(inquire(engine, questions))
             for row, given in zip(block, inputs, strict=True):
                 own = zip(given.claims, islice(inquiries, len(given.claims)), strict=True)

@@ -24,6 +24,16 @@ class _Ruling(NamedTuple):
     compared: list[int]  # The sentences of the sources that it is with.
 
 
+def questions_for(
+    engine: "Engine", sources: Sources, statements: Sequence[Statement]
+) -> list[Question]:
+    indexed = IndexedSources(sources.documents, engine.lexicon)
+    return [
+        Question(indexed, x.excerpt().prepared(), x.before, sources.copied(x.text, x.span))
+        for x in statements
+    ]
+
+
 class RegressionAssessor:
     def __init__(self, engine: "Engine"):
         self._engine, self._checking = engine, engine.require_checking()
@@ -31,11 +41,7 @@ class RegressionAssessor:
     def prepare(
         self, sources: Sources, statements: Sequence[Statement]
     ) -> list[tuple[Statement, Question]]:
-        indexed = IndexedSources(sources.documents, self._engine.lexicon)
-        return [
-            (x, Question(indexed, x.excerpt().prepared(), x.before, sources.copied(x.text, x.span)))
-            for x in statements
-        ]
+        return list(zip(statements, questions_for(self._engine, sources, statements), strict=True))
 
     def assess(self, prepared: Sequence[tuple[Statement, Question]]) -> list[Assessment]:
         rulings = _rule(self._engine, [question for _, question in prepared], self._checking)

@@ -279,6 +279,14 @@ def same_value(x: Quantity, y: Quantity) -> bool | None:
     return verdicts.pop() if len(verdicts) == 1 else None
 
 
+def is_rounding(short: Quantity, full: Quantity) -> bool:
+    """As 1.2 million is of 1,203,455."""
+    if not (short.form == full.form == "number" and same_unit(short, full)):
+        return False
+    last_digit = Decimal(10) ** short.values[0].normalize().as_tuple().exponent
+    return 0 < abs(short.values[0] - full.values[0]) <= last_digit / 2
+
+
 def _gap(p: float, q: Decimal) -> float:
     if not q:  # 32°F is 0°C but for rounding.
         return float(abs(p) > 1e-12)

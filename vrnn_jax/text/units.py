@@ -7,8 +7,13 @@ from typing import Any
 
 _LAST_CURRENCY = 0x20CF  # The end of Unicode's block of currency symbols.
 _LONGEST_SYMBOL = 3
-# pint reads Mb as a megabarn and Gb as a gilbert.
-_BITS = {f"{prefix}b": f"{prefix}bit" for prefix in "kMGT"}
+# pint reads Mb as a megabarn and Gb as a gilbert, and takes the p of Gbps for a point.
+_OF_DATA = {
+    f"{prefix}{symbol}{written}": f"{prefix}{name}{rate}"
+    for prefix in "kMGT"
+    for symbol, name in (("b", "bit"), ("B", "byte"))
+    for written, rate in (("", ""), ("ps", "/s"), ("/s", "/s"))
+}
 _DEGREES = {"\u00b0C": "degC", "\u00b0F": "degF", "celsius": "degC", "fahrenheit": "degF"}
 
 
@@ -46,7 +51,7 @@ def _registry() -> Any:
 def _known_as(unit: str, difference: bool) -> str:
     if degrees := _DEGREES.get(unit) or _DEGREES.get(unit.lower()):
         return "delta_" * difference + degrees
-    return _BITS.get(unit, unit)
+    return _OF_DATA.get(unit, unit)
 
 
 @lru_cache(20_000)
