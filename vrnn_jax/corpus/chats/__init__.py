@@ -1,0 +1,1 @@
+"""Model-written answers in the style of chatbots, to questions about public sources."""

@@ -1,0 +1,1 @@
+"""Model-written answers to school questions, with a label for each key point."""
