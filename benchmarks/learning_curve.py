@@ -17,7 +17,7 @@ import numpy as np
 
 import vrnn_jax
 from vrnn_jax.corpus.outside import read_outside, shuffled_place
-from vrnn_jax.experiment.score_table import measures, run_on
+from vrnn_jax.experiment.scoring.tables import measures, run_on
 from vrnn_jax.experiment.tuning import tuned, usual_plan
 from vrnn_jax.jobs.model import engine_of
 from vrnn_jax.readers.labelled_tables import Judgement

@@ -36,14 +36,16 @@ import vrnn_jax
 from vrnn_jax import runtime
 from vrnn_jax.arrays.comparisons import slice_comparisons
 from vrnn_jax.arrays.forest import cut_tree
+from vrnn_jax.arrays.judgements import LENGTHS, without_features
 from vrnn_jax.corpus.conllu import read_conllu
 from vrnn_jax.corpus.datasets import read_split
 from vrnn_jax.corpus.sources import locate
 from vrnn_jax.decode.baselines import align_by_overlap
-from vrnn_jax.engine.judge import LENGTHS, Judge
 from vrnn_jax.engine.parser import shipped_parser
-from vrnn_jax.experiment.fit_paper import examples
+from vrnn_jax.experiment.fitting.paper import examples
 from vrnn_jax.experiment.prepare import load_dataset
+from vrnn_jax.judge.backbone import Backbone
+from vrnn_jax.judge.cross_encoder import CrossEncoder
 from vrnn_jax.metrics.f1 import f1_from_totals, f1_scores, statistics
 from vrnn_jax.models.paper import PaperSpec
 from vrnn_jax.models.zoo import ARCHITECTURES
@@ -113,7 +115,7 @@ def loss_and_gradient(arch: str, handover: str) -> dict[str, Any]:
 
 def ensemble(arch: str, cell: str, seeds: str) -> dict[str, Any]:
     """The time of one member's L-BFGS iteration, compiled already."""
-    from vrnn_jax.experiment.fit_paper import Trainer
+    from vrnn_jax.experiment.fitting.paper import Trainer
 
     config = vrnn_jax.Config(dataset="images2015", arch=arch, cell=cell, seeds=int(seeds))
     trainer = Trainer(config, load_dataset(config))
@@ -141,16 +143,11 @@ def check() -> dict[str, Any]:
 
 
 def judge(precision: str) -> dict[str, Any]:
-    own = Judge(JUDGE, None, precision)
+    own = CrossEncoder(Backbone(JUDGE, None, precision))
 
     def run(pairs: list[tuple[str, str]]) -> list[float]:
-        ids = (
-            (own.files.tokenizer.encode(x, add_special_tokens=False).ids for x in pair)
-            for pair in pairs
-        )
-        return [
-            float(softmax(x.logits)[0]) for x in own.hear([own.sequence(*pair) for pair in ids])
-        ]
+        sequences = [without_features(own.files.tokenizer.encode(*pair).ids) for pair in pairs]
+        return [float(softmax(x.labels)[0]) for x in own.outputs(sequences)]
 
     compiling = seconds(lambda: run([("a " * (length - 4), "a") for length in LENGTHS]))
     return {"compile_seconds": compiling} | on_unseen(
@@ -192,7 +189,7 @@ def explain_stream(count: str) -> dict[str, Any]:
 
 def train_on_copies(copies: str) -> dict[str, Any]:
     """From sentences to trained weights, compiled already."""
-    from vrnn_jax.experiment.fit_paper import Trainer
+    from vrnn_jax.experiment.fitting.paper import Trainer
 
     config, rng = vrnn_jax.Config(dataset="images2015"), Random(0)
     dataset = load_dataset(config)
@@ -254,11 +251,11 @@ def peak() -> dict[str, Any]:
     x, product = jnp.ones((2048, 2048)), jax.jit(runtime.exact(jnp.matmul))
     product(x, x).block_until_ready()
     best = min(seconds(lambda: product(x, x).block_until_ready()) for _ in range(20))
-    own, length = Judge(JUDGE, None, "float32"), LENGTHS[0]
-    sequences = [own.sequence([1000] * (length - 4), [1000])] * 48
-    list(own.hear(sequences))
-    each = median_seconds(lambda: list(own.hear(sequences)), 2.0)
-    layers, _, width, *_ = own.sizes
+    own, length = CrossEncoder(Backbone(JUDGE, None, "float32")), LENGTHS[0]
+    sequences = [without_features([1000] * length)] * 48
+    list(own.outputs(sequences))
+    each = median_seconds(lambda: list(own.outputs(sequences)), 2.0)
+    layers, _, width, *_ = own.backbone.sizes
     operations = len(sequences) * length * layers * 2 * (12 * width**2 + 4 * length * width)
     return {"gflops": 2 * 2048**3 / best / 1e9, "judge_gflops": operations / each / 1e9}
 

@@ -18,7 +18,7 @@ from vrnn_jax.corpus.datasets import load_named
 from vrnn_jax.corpus.splits import dev_mask
 from vrnn_jax.corpus.wa import write_wa
 from vrnn_jax.decode.links import with_unaligned
-from vrnn_jax.experiment.score_run import link_rows
+from vrnn_jax.experiment.scoring.runs import link_rows
 from vrnn_jax.text.encoder_files import open_encoder
 from vrnn_jax.text.vectors import PcaVectors
 from vrnn_jax.types import ALL_TYPES, Pair, TokenLink

@@ -30,8 +30,7 @@ def has_quote(premise: str, quote: str) -> bool:
 
 def main() -> None:
     engine = engine_of(vrnn_jax.load("best"))
-    assert engine.judge
-    encoders, found = encoders_of(engine, engine.judge), []
+    encoders, found = encoders_of(engine, engine.judges["check"]), []
     for row in read_outside("defacto", "dev"):
         article, quote = row["a"], row["evidence"]
         if len(stems_of(quote)) < 2 or not has_quote(article, quote):

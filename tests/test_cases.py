@@ -45,7 +45,17 @@ def passes(case, a, b):
         case "check", "supported":
             return vrnn_jax.check(a, b).verdict == "supported"
         case "check", "faulty":
-            return vrnn_jax.check(a, b).verdict in ("contradicted", "unsupported")
+            result = vrnn_jax.check(a, b)
+            blamed = " ".join(x.b.text for claim in result.claims for x in claim.problems)
+            return (
+                result.verdict in ("contradicted", "unsupported") and case.get("word", "") in blamed
+            )
+        case "explain", expected:
+            return vrnn_jax.explain(a, b).verdict == expected
+        case "mark", expected:
+            result = vrnn_jax.mark(a, b, question=case.get("question"))
+            given = sum(x.verdict == "given" for x in result.points)
+            return expected in (given, "correct" if result.verdict == "correct" else "wrong")
     raise ValueError(case)
 
 

@@ -1,6 +1,5 @@
-"""The trained judge: its data, its network, its calibration and its recipe."""
+"""The trained judge: its data, its network and its calibration."""
 
-import json
 from functools import partial
 from random import Random
 
@@ -9,10 +8,9 @@ import numpy as np
 import pytest
 
 import vrnn_jax
-from vrnn_jax.arrays.judgements import judge_batch, length_for
+from vrnn_jax.arrays.judgements import WordFeature, judge_batch, length_for
 from vrnn_jax.corpus.claims import planting
 from vrnn_jax.corpus.claims.examples import Example
-from vrnn_jax.corpus.claims.mixture import Quota
 from vrnn_jax.corpus.claims.public import (
     JUDGED_SETS,
     NEVER_TRAINED_ON,
@@ -21,16 +19,17 @@ from vrnn_jax.corpus.claims.public import (
 )
 from vrnn_jax.corpus.claims.splices import splices
 from vrnn_jax.corpus.claims.substitutions import Substitutions
-from vrnn_jax.experiment.judge import run
+from vrnn_jax.corpus.outside import read_outside
 from vrnn_jax.experiment.judge.calibration import Outcomes, calibrate, figures
 from vrnn_jax.experiment.judge.pairs import labelled_claims
+from vrnn_jax.experiment.judge.points import from_judgement
+from vrnn_jax.experiment.reviewer.examples import outside_rows
 from vrnn_jax.jobs.model import engine_of
-from vrnn_jax.judge.cross_encoder import pretrained_weights
 from vrnn_jax.judge.encoding import encode
 from vrnn_jax.judge.interface import Pair
 from vrnn_jax.models import judging
-from vrnn_jax.nn.deberta import DebertaSizes
-from vrnn_jax.store import saved
+from vrnn_jax.readers.labelled_tables import Judgement
+from vrnn_jax.readers.rows import Row
 from vrnn_jax.store.judge_weights import EMBEDDINGS, label_order
 from vrnn_jax.text.inputs import from_live_text
 
@@ -90,13 +89,14 @@ def test_held_out_sources_are_not_trained_on(data_dir, name):
 
 
 def test_merged_adapters_answer_as_they_did_in_training():
-    judge = engine_of(vrnn_jax.load("best")).judge
+    judge = engine_of(vrnn_jax.load("best")).judges["check"]
     files = judge.files
     pair = encode(files, Pair(SENTENCE, from_live_text("Voss was paid some money.")))
-    batch = judge_batch([pair], 1, length_for(pair), partial(files.rows, EMBEDDINGS))
-    apply = jax.jit(partial(judging.apply, DebertaSizes.of(files.source.config)))
-    labels, blame = apply(judge.params, pretrained_weights(files), batch)
-    [(merged_labels, merged_blame)] = judge.logits([pair])
+    length = length_for(pair)
+    batch = judge_batch([pair], length, 1, length, partial(files.rows, EMBEDDINGS))
+    apply = jax.jit(partial(judging.apply, judge.backbone.sizes))
+    labels, blame = apply(judge.params, judge.backbone.frozen_weights(), batch)
+    [(merged_labels, merged_blame, _)] = judge.outputs([pair])
     judged = np.flatnonzero(pair.tokens >= 0)
     # In bfloat16, merging rounds the weights once more.
     assert merged_labels == pytest.approx(np.array(labels)[0, label_order(files)], abs=0.3)
@@ -111,40 +111,37 @@ def test_calibration_finds_the_middle_and_bounds_false_all_clears():
     assert 0.10 < figures(sets, calibration)["own"]["faulty_supported"] <= 0.125
 
 
-@pytest.fixture
-def rows(monkeypatch):
-    texts = {"Voss had sheep.": "supported", "Voss had goats.": "unsupported"}
-    rows = [{"a": "Voss sold his sheep.", "b": b, "label": label} for b, label in texts.items()]
-    part = "tiny", list(map(run.as_example, rows)), Quota(1, 1)
-    monkeypatch.setattr(run, "mixture", lambda *_: [part])
-    monkeypatch.setattr(run, "held_out_rows", lambda *_: rows)
-    return rows
-
-
-def test_the_recipe_gives_a_model_that_checks_and_can_go_on(cli, tmp_path, rows):
-    out, further = tmp_path / "run", tmp_path / "further"
-    result = cli("train-judge", "--init=best", f"--out={out}", "--adapted_layers=1", "--epochs=4")
-    assert result.status == 0 and json.loads(result.out)["pairs"] == {"tiny": 2}
-    sound, faulty = (vrnn_jax.load(out).check(row["a"], row["b"]).support for row in rows)
-    assert sound > faulty
-
-    flags = "--keep_adapters", "--epochs=4", "--learning_rate=1e-7"
-    assert cli("train-judge", f"--init={out}", f"--out={further}", *flags).status == 0
-    first, second = (
-        saved.read(x).arrays["judge"]["layers"]["expand"]["up"] for x in (out, further)
-    )
-    assert len(first) == 1 and np.abs(first).max() > 1e-4
-    assert second == pytest.approx(first, abs=1e-5)
+def test_a_question_leads_the_premise_and_supports_no_word():
+    files = engine_of(vrnn_jax.load("best")).judges["check"].files
+    pair = Pair("Sheep.", from_live_text("Voss sold sheep."), question="What has Voss sold?")
+    ids, features, tokens = encode(files, pair)
+    assert files.tokenizer.decode(ids.tolist()) == "What has Voss sold? Sheep. Voss sold sheep."
+    voss, sheep = (features[tokens == n][0, len(WordFeature) :] for n in (0, 2))
+    assert voss[WordFeature.CONTEXT] and not voss[WordFeature.SAME_WORD]
+    assert sheep[WordFeature.SAME_WORD] and not sheep[WordFeature.CONTEXT]
 
 
 @pytest.mark.parametrize(
-    ("flag", "words"),
+    ("value", "learned"),
     [
-        ("--init=fast", "no pretrained judge"),
-        ("--adapted_layers=13", "only 12 layers"),
-        ("--share=0", "positive"),
+        (0, [{"heat rises": "neutral"}, {"ice melts. Then heat rises": "neutral"}]),
+        (0.5, [{"ice melts": "entailment", "heat rises": "neutral"}]),
     ],
 )
-def test_a_recipe_that_cannot_work_is_refused(cli, tmp_path, flag, words):
-    result = cli("train-judge", "--init=best", f"--out={tmp_path / 'run'}", flag)
-    assert result.status and words in result.err and not (tmp_path / "run").exists()
+def test_an_answer_that_falls_short_is_blamed_where_it_says_least(value, learned):
+    judgement = Judgement(Row("", 0, "ice melts. Then heat rises", "The ice melts."), value)
+    found = []
+    for attempt, relations in (from_judgement(judgement, Random(seed)) for seed in range(4)):
+        points = attempt.reference.required
+        found.append({points.words(n).removeprefix("Then "): x for n, x in relations.items()})
+    assert all(x in learned for x in found) and all(x in found for x in learned)
+
+
+def test_the_reviewers_rows_share_no_sentence_with_held_out_ones(data_dir):
+    def sentences(rows):
+        return {"".join(filter(str.isalnum, row[x].lower())) for row in rows for x in "ab"}
+
+    rows = outside_rows(data_dir)
+    fit, dev = (sentences(row for own in rows.values() for row in own[n]) for n in (0, 1))
+    tests = sentences(x for name in ("paws", "multimwa_mtref") for x in read_outside(name, "test"))
+    assert fit and dev and fit.isdisjoint(dev) and tests.isdisjoint(fit | dev)

@@ -6,8 +6,8 @@ import pickle
 import pytest
 
 import vrnn_jax
-from vrnn_jax.jobs.classes import tally_class
-from vrnn_jax.jobs.points import key_points
+from vrnn_jax.jobs.marking.classes import tally_class
+from vrnn_jax.jobs.marking.points import key_points
 
 QUESTION = "How does a plant get the energy that it needs to grow?"
 REFERENCE = (

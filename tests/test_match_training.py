@@ -19,7 +19,7 @@ from vrnn_jax.decode.grid import Grid, empty_grid, gold_grid, identity_grid
 from vrnn_jax.decode.links import Decoding, assign, decode, with_unaligned
 from vrnn_jax.engine.loading import open_engine
 from vrnn_jax.errors import ConfigError, TrainingError
-from vrnn_jax.experiment.match_data import gather
+from vrnn_jax.experiment.fitting.match_data import gather
 from vrnn_jax.readers.chunks import parse_chunks
 from vrnn_jax.train import adam
 

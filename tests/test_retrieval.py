@@ -30,7 +30,7 @@ def engine():
 def queries(engine):
     def of(source, text):
         sources, _, claims = read_claims(read_sources(source), text)
-        return queries_for(sources, claims, encoders_of(engine, engine.judge))
+        return queries_for(sources, claims, encoders_of(engine, engine.judges["check"]))
 
     return of
 
@@ -70,7 +70,7 @@ def test_every_word_of_a_very_long_claim_is_judged(engine, queries):
     parts = [part for own in queries(among_filler(), claim) for part in own]
     assert " ".join(x.excerpt.text for x in parts) == claim
     for part in parts:
-        encoded = encode(engine.judge.files, part.pair)
+        encoded = encode(engine.judges["check"].files, part.pair)
         assert len(encoded.ids) <= LENGTHS[-1]
         assert encoded.tokens.max() == len(part.pair.statement.tokenized.tokens) - 1
 

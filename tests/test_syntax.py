@@ -14,7 +14,7 @@ from vrnn_jax.corpus.syntax_examples import from_chunks
 from vrnn_jax.decode.trees import best_tree
 from vrnn_jax.engine.parser import Parser, shipped_parser
 from vrnn_jax.errors import InputError
-from vrnn_jax.experiment.fit_syntax import chunked_sentences, fit_syntax, score_syntax
+from vrnn_jax.experiment.fitting.syntax import chunked_sentences, fit_syntax, score_syntax
 from vrnn_jax.metrics.parsing import chunk_f1
 from vrnn_jax.readers.chunks import parse_chunks
 from vrnn_jax.text.tokens import tokenize

@@ -15,7 +15,7 @@ from vrnn_jax.corpus.wa import read_wa, write_wa
 from vrnn_jax.decode.links import with_unaligned
 from vrnn_jax.errors import TrainingError
 from vrnn_jax.experiment import run as run_module
-from vrnn_jax.experiment.fit_paper import examples
+from vrnn_jax.experiment.fitting.paper import examples
 from vrnn_jax.metrics.f1 import f1_scores
 from vrnn_jax.models.paper import PaperSpec
 from vrnn_jax.train import lbfgs

@@ -7,11 +7,13 @@ import pytest
 from conftest import FIXTURES, python
 
 import vrnn_jax
+from vrnn_jax.arrays.judgements import without_features
 from vrnn_jax.corpus.edits.variants import read_variants
-from vrnn_jax.engine.judge import Judge
-from vrnn_jax.experiment import review_run
-from vrnn_jax.experiment.lessons import gather_lessons
-from vrnn_jax.jobs.differences import wording
+from vrnn_jax.experiment.reviewer import run as review_run
+from vrnn_jax.experiment.reviewer.examples import review_examples
+from vrnn_jax.jobs.explaining.differences import wording
+from vrnn_jax.judge.backbone import Backbone
+from vrnn_jax.judge.cross_encoder import CrossEncoder
 from vrnn_jax.text.pretrained import JUDGE
 
 CASES = [
@@ -21,15 +23,12 @@ CASES = [
 
 
 def test_the_judge_equals_the_recorded_reference():
-    reference, judge = np.load(FIXTURES / "judge_reference.npz"), Judge(JUDGE, None, "float32")
-    sequences = [
-        judge.sequence(
-            *(judge.files.tokenizer.encode(x, add_special_tokens=False).ids for x in pair)
-        )
-        for pair in reference["texts"].tolist()
-    ]
-    for n, (logits, states) in enumerate(judge.hear(sequences)):
-        assert sequences[n].tolist() == reference[f"ids{n}"].tolist()
+    reference = np.load(FIXTURES / "judge_reference.npz")
+    judge = CrossEncoder(Backbone(JUDGE, None, "float32"))
+    ids = [judge.files.tokenizer.encode(*pair).ids for pair in reference["texts"].tolist()]
+    outputs = judge.outputs(list(map(without_features, ids)), with_states=True)
+    for n, (logits, _, states) in enumerate(outputs):
+        assert ids[n] == reference[f"ids{n}"].tolist()
         np.testing.assert_allclose(logits, reference[f"logits{n}"], atol=2e-4)
         np.testing.assert_allclose(states[-2:, -1], reference[f"states{n}"], atol=5e-3)
 
@@ -114,13 +113,13 @@ def test_without_the_judge_explain_warns_and_the_other_jobs_stop(tmp_path):
 
 
 def test_a_reviewer_is_trained_saved_and_loaded(cli, data_dir, tmp_path, monkeypatch):
-    fit, dev = gather_lessons(None)
+    fit, dev = review_examples(None)
     assert {x.source for x in fit} >= {"edits", "ists"}
     short = [
         [x for x in part if x.source == "edits" and x.labels.blame.shape[2] <= 16]
         for part in (fit, dev)
     ]
-    monkeypatch.setattr(review_run, "gather_lessons", lambda *_: (short[0][::3], short[1][::3]))
+    monkeypatch.setattr(review_run, "review_examples", lambda *_: (short[0][::3], short[1][::3]))
     flags = (
         "--init=fast",
         "--teacher=fast",

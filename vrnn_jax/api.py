@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 from vrnn_jax.documents.opening import DocumentInput, as_document, as_sources
 from vrnn_jax.documents.short_texts import prepare
 from vrnn_jax.explanation import Explanation
+from vrnn_jax.jobs.marking.submissions import read_references
 from vrnn_jax.jobs.model import load
-from vrnn_jax.jobs.scripts import read_references
 from vrnn_jax.results.changes import Diff
 from vrnn_jax.results.claims import Check
 from vrnn_jax.results.common import Result

@@ -3,10 +3,17 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, TypeVar, get_args
 
 FORMAT_VERSION = 1
-DIFFERENCE_KINDS = ("opposite", "changed", "more_specific", "more_general", "added", "omitted")
+Verdict = Literal["same", "unsure", "different"]
+DifferenceKind = Literal["opposite", "changed", "more_specific", "more_general", "added", "omitted"]
+DIFFERENCE_KINDS: tuple[DifferenceKind, ...] = get_args(DifferenceKind)
+_KIND_OF_LINK: dict[str, DifferenceKind] = {
+    "OPPO": "opposite",
+    "SPE1": "more_general",
+    "SPE2": "more_specific",
+}
 DOUBTFUL = 0.6  # A finding of less confidence is worded as doubtful.
 COLUMNS = tuple(
     f"vrnn_{name}"
@@ -59,18 +66,16 @@ class Link:
     confidence: float  # That both the link and its type are right.
 
     @property
-    def kind(self) -> str | None:
+    def kind(self) -> DifferenceKind | None:
         """The difference that the link makes, as b relative to a."""
         if self.type == "EQUI":
             return "changed" if self.tags else None
-        return {"OPPO": "opposite", "SPE1": "more_general", "SPE2": "more_specific"}.get(
-            self.type, "changed"
-        )
+        return _KIND_OF_LINK.get(self.type, "changed")
 
 
 @dataclass(frozen=True)
 class Difference:
-    kind: str
+    kind: DifferenceKind
     a: str | None
     b: str | None
     confidence: float | None = None  # That the meaning does differ here.
@@ -171,7 +176,7 @@ class Explanation:
         default=(), repr=False
     )  # [chunk of a][of b]
     # Pickles of release 1 lack the fields below, and fall back on these defaults.
-    verdict: str | None = None
+    verdict: Verdict | None = None
     same_meaning: float | None = None
     entailment: Entailment | None = None
     word_links: tuple[WordLink, ...] | None = None

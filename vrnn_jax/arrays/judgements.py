@@ -6,9 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from vrnn_jax.arrays.batching import length_mask, scatter
+from vrnn_jax.arrays.batching import length_mask
+from vrnn_jax.arrays.forest import padded
+from vrnn_jax.arrays.pieces import Packing, packing_of
 
-LENGTHS = (64, 96, 128, 160, 192, 224, 256, 320, 384, 512)
+LENGTHS = (32, 64, 96, 128, 160, 192, 224, 256, 320, 384, 512)
+# Of a batch. Fewer make one pair quicker, and more make many quicker.
+_FEWEST_SLOTS, _MOST_SLOTS, _USUAL_ROWS = 192, 448, 3
 
 
 class WordFeature(IntEnum):
@@ -23,7 +27,7 @@ class WordFeature(IntEnum):
     CONFLICT = 6  # See `Reading`.
     SUSPECT = 7
     IN_SOURCES = 8  # If not in the premise, then elsewhere.
-    CONTEXT = 9  # It stands before the statement, and is not judged.
+    CONTEXT = 9  # It is taken for granted: it stands before the statement, or in the question.
 
 
 FEATURES = 2 * len(WordFeature)
@@ -36,22 +40,44 @@ class Encoded(NamedTuple):
 
 
 class JudgeBatch(NamedTuple):
-    """Slots are rows end to end, padding included."""
+    """Slots are the sequences' pieces end to end."""
 
     vectors: Any  # [slot, width]
     features: Any  # [slot, FEATURES]
+    packing: Packing
     real: Any  # [row, piece]
 
 
+def without_features(ids: Sequence[int]) -> Encoded:
+    return Encoded(
+        np.array(ids, np.int32), np.zeros((len(ids), FEATURES), bool), np.full(len(ids), -1)
+    )
+
+
+def shortest_for(length: int) -> int:
+    """Few pairs are shorter than half of the first length."""
+    return max((x + 1 for x in LENGTHS if x < length), default=length // 2)
+
+
+def room(length: int) -> tuple[int, int]:
+    """The rows and slots of a batch. Attention is paid for every row, so only as many as can fill."""
+    slots = max(_FEWEST_SLOTS, length * max(1, min(_USUAL_ROWS, _MOST_SLOTS // length)))
+    return slots // shortest_for(length), slots
+
+
 def judge_batch(
-    pairs: Sequence[Encoded], rows: int, length: int, embeddings: Callable[[list[int]], np.ndarray]
+    pairs: Sequence[Encoded],
+    length: int,
+    rows: int,
+    slots: int,
+    embeddings: Callable[[list[int]], np.ndarray],
 ) -> JudgeBatch:
     real = length_mask([len(x.ids) for x in pairs], rows, length)
-    ids = scatter(np.concatenate([x.ids for x in pairs]), real, np.int32)
-    distinct, which = np.unique(ids.ravel(), return_inverse=True)
-    features = np.zeros((rows * length, FEATURES), np.float32)
-    features[real.ravel()] = np.concatenate([x.features for x in pairs])
-    return JudgeBatch(embeddings(distinct.tolist()).astype(np.float32)[which], features, real)
+    ids = padded(np.concatenate([x.ids for x in pairs]), slots)
+    distinct, which = np.unique(ids, return_inverse=True)
+    vectors = embeddings(distinct.tolist()).astype(np.float32)[which]
+    features = np.concatenate([x.features for x in pairs]).astype(np.float32)
+    return JudgeBatch(vectors, padded(features, slots, FEATURES), packing_of(real, slots), real)
 
 
 def length_for(pair: Encoded) -> int:

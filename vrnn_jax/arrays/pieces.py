@@ -56,10 +56,13 @@ def room(length: int) -> tuple[int, int]:
 def packed(sequences: Sequence[np.ndarray], length: int) -> tuple[Pieces, Packing]:
     rows, slots = room(length)
     pieces = in_rows(sequences, rows, length)
-    real = pieces.sides != PADDING
+    return pieces, packing_of(pieces.sides != PADDING, slots)
+
+
+def packing_of(real: np.ndarray, slots: int) -> Packing:
     places = np.flatnonzero(real).astype(np.int32)
     numbered = scatter(np.arange(len(places)), real, np.int32)
-    return pieces, Packing(numbered, np.pad(places, (0, slots - len(places))))
+    return Packing(numbered, np.pad(places, (0, slots - len(places))))
 
 
 def fill_batches(

@@ -15,20 +15,21 @@ REVIEW_SHAPES = (Shape(0, 16, 8), Shape(0, 36, 18), Shape(0, 72, 36), Shape(0, 7
 N_MARKS = 2
 
 
-class Judged(NamedTuple):
+class JudgeStates(NamedTuple):
     """What the judge made of one side. In a batch, each field starts with [pair, side]."""
 
     words: Any  # [word, layer, width]
+    blame: Any  # [word] Logits.
     whole: Any  # [upper layer, width]
     logits: Any  # That this side follows from the other, is neutral, or contradicts it.
 
 
-class Exhibit(NamedTuple):
+class Side(NamedTuple):
     """One side of a pair."""
 
     reading: Reading
     chunks: tuple[Span, ...]
-    judged: Judged | None = None
+    judged: JudgeStates | None = None
 
     @property
     def sentence(self) -> Sentence:
@@ -38,17 +39,17 @@ class Exhibit(NamedTuple):
 class ReviewBatch(NamedTuple):
     words: GridBatch
     marks: Any  # [pair, side, word, ·] it is in a conflict; it ends a sentence.
-    judged: Judged | None
+    judged: JudgeStates | None
 
 
-def review_shape(a: Exhibit, b: Exhibit, ladder: Sequence[Shape] = REVIEW_SHAPES) -> Shape | None:
+def review_shape(a: Side, b: Side, ladder: Sequence[Shape] = REVIEW_SHAPES) -> Shape | None:
     words = max(len(a.reading.words), len(b.reading.words))
     chunks = max(len(a.chunks), len(b.chunks))
     return next((s for s in ladder if words <= s.words and chunks <= s.chunks), None)
 
 
 def review_batch(
-    batcher: GridBatcher, pairs: Sequence[tuple[Exhibit, Exhibit]], rows: int, shape: Shape
+    batcher: GridBatcher, pairs: Sequence[tuple[Side, Side]], rows: int, shape: Shape
 ) -> ReviewBatch:
     words = batcher.batch([(a.sentence, b.sentence) for a, b in pairs], rows, shape)
     sides = [side for pair in pairs for side in pair]
@@ -63,6 +64,7 @@ def review_batch(
         shape = values[0].shape
         return padded(np.stack(values), 2 * rows, *shape).reshape(rows, 2, *shape)
 
-    states, whole, logits = zip(*judged, strict=True)
+    states, blame, whole, logits = zip(*judged, strict=True)
     in_rows = scatter(np.concatenate(states), mask, np.float16)
-    return ReviewBatch(words, marks, Judged(in_rows, by_side(whole), by_side(logits)))
+    blamed = scatter(np.concatenate(blame), mask, np.float32)
+    return ReviewBatch(words, marks, JudgeStates(in_rows, blamed, by_side(whole), by_side(logits)))

@@ -50,9 +50,8 @@ def judgements(flags: Flags, path: str) -> list[Judgement]:
 def _check(flags: Flags) -> None:
     if not (flags.init and flags.train_file and flags.out):
         raise ConfigError("--job needs --init=best, --train_file=LABELLED.csv and --out=DIR")
-    unused = ("epochs", "learning_rate") if flags.job == "mark" else ()
     for name in filter(flags.given, flags.names):
-        if name not in _OF_TUNING or name in unused:
+        if name not in _OF_TUNING:
             raise ConfigError(f"--{name} does not go with --job={flags.job}")
     if flags.seed < 0 or not all(x is None or x > 0 for x in (flags.epochs, flags.learning_rate)):
         raise ConfigError("--epochs and --learning_rate must be positive, and --seed not negative")
@@ -69,7 +68,8 @@ def tune(flags: Flags) -> None:
 
     _check(flags)
     out, origin = Path(flags.out), saved.read(flags.init)
-    if flags.job == "check" and "judge" not in origin.settings:
+    judged = [job for own in origin.settings.get("judges", {}).values() for job in own["jobs"]]
+    if flags.job in ("check", "mark") and flags.job not in judged:
         for name in filter(flags.given, ("epochs", "learning_rate")):
             raise ConfigError(f"--{name} needs a model with a trained judge, such as best")
     refuse_occupied()

@@ -12,7 +12,7 @@ from contextlib import ExitStack
 
 from vrnn_jax.cli.job import TABLE_FLAGS, JobRun, input_table, job_flags, refuse_mistakes, run_job
 from vrnn_jax.jobs.mark import mark_rows
-from vrnn_jax.jobs.scripts import read_references
+from vrnn_jax.jobs.marking.submissions import read_references
 from vrnn_jax.readers.rows import Row
 from vrnn_jax.readers.tables import Table
 from vrnn_jax.results.marks import Mark

@@ -1,4 +1,4 @@
-"""What `train-checker` and `train-marker` share: each fits one job's weights over a reviewer."""
+"""What `train-checker` and `train-marker` share: each fits one job's weights, and adds them."""
 
 import json
 from collections.abc import Sequence
@@ -20,16 +20,22 @@ def refit(job: str, usage: str, sample: int, argv: Sequence[str]) -> None:
         raise ConfigError(f"train-{job}er needs --init=MODEL, --out=DIR and a positive --sample")
     with new_folder(flags.out) as folder:
         from vrnn_jax.engine.loading import open_engine
-        from vrnn_jax.experiment.fit_checker import fit_checker
-        from vrnn_jax.experiment.fit_marker import fit_marker
+        from vrnn_jax.experiment.judge.marking import train_marker
+        from vrnn_jax.legacy.fit_checking import fit_checker
+        from vrnn_jax.legacy.fit_marking import fit_marker
 
         engine = open_engine(flags.init, flags.encoder_dir, judge_dir=flags.judge_dir)
-        reviewer = engine.require_reviewer(job)
-        if job == "check":
-            engine.judge = None  # It would answer in the regression's place.
-            reviewer.checking, figures = fit_checker(engine, flags.data_dir, flags.sample)
+        if job == "mark" and (start := engine.judges.get("check")):
+            judge, figures = train_marker(engine, start, flags.data_dir, flags.sample)
+            engine.judges = {**engine.judges, "mark": judge}
         else:
-            reviewer.marking, figures = fit_marker(engine, flags.data_dir, flags.sample)
+            # A trained judge would answer in the regression's place.
+            engine.judges = {name: own for name, own in engine.judges.items() if name != job}
+            reviewer = engine.require_reviewer(job)
+            if job == "check":
+                reviewer.checking, figures = fit_checker(engine, flags.data_dir, flags.sample)
+            else:
+                reviewer.marking, figures = fit_marker(engine, flags.data_dir, flags.sample)
         saved.save(folder / "model", engine.added_to(saved.read(flags.init)))
         write_json(folder / "metrics.json", figures)
     print(json.dumps(figures, indent=1))

@@ -15,8 +15,9 @@ from vrnn_jax.system.files import new_folder, write_json
 
 def main(argv: Sequence[str]) -> None:
     flags = Flags(__doc__)
-    flags.add("init", str, None, "best, or a model's folder.")
+    flags.add("init", str, None, "best, fast, or a model's folder.")
     flags.add("keep_adapters", bool, False, "Go on from the model's adapters, at their size.")
+    flags.add("pretrained", str, None, "REPOSITORY@COMMIT of another DeBERTa-v3 entailment model.")
     flags.add("out", str, None, "A new folder for the model and its development figures.")
     flags.add("share", float, 1.0, "Scales the number of claims from each set; 0.1 for a pilot.")
     flags.add("splices", int, 0, "Adds that many claims that draw on two sentences.")
@@ -30,6 +31,8 @@ def main(argv: Sequence[str]) -> None:
     flags.parse(argv)
     if not (flags.init and flags.out):
         raise ConfigError("train-judge needs --init=MODEL and --out=DIR")
+    if flags.pretrained and flags.keep_adapters:
+        raise ConfigError("adapters fit only their own model: drop --pretrained or --keep_adapters")
     for name in ("share", "held_out_texts", "adapted_layers", "rank", "epochs", "learning_rate"):
         if not 0 < getattr(flags, name) < float("inf"):
             raise ConfigError(f"--{name} must be a positive number")

@@ -1,7 +1,7 @@
 """Usage: vrnn-jax train-marker --init=MODEL --out=DIR [FLAGS]
 
-Fits the weights by which `mark` rules on a key point, on SciEntsBank's training answers, and adds
-them to a model that has a reviewer.
+Trains how `mark` judges a key point, and adds that to a model. A model with a trained judge gets
+adapters for marking, and an interrupted run resumes. Any other needs a reviewer, and gets a regression.
 """
 
 from collections.abc import Sequence

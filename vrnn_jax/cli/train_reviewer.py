@@ -35,7 +35,7 @@ def main(argv: Sequence[str]) -> None:
     ):
         raise ConfigError("--epochs and --learning_rate must be positive, and --blend from 0 to 1")
     with new_folder(flags.out) as folder:
-        from vrnn_jax.experiment.review_run import Recipe, train_reviewer
+        from vrnn_jax.experiment.reviewer.run import Recipe, train_reviewer
 
         model, figures = train_reviewer(Recipe(*(getattr(flags, name) for name in Recipe._fields)))
         saved.save(folder / "model", model)

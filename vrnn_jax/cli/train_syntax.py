@@ -25,7 +25,7 @@ def main(argv: Sequence[str]) -> None:
     if not flags.out or flags.epochs < 1 or flags.seed < 0 or not flags.learning_rate > 0:
         raise ConfigError("train-syntax needs --out=DIR, and positive --epochs and --learning_rate")
     from vrnn_jax.engine.parser import Parser
-    from vrnn_jax.experiment.fit_syntax import score_syntax, train_syntax
+    from vrnn_jax.experiment.fitting.syntax import score_syntax, train_syntax
     from vrnn_jax.train.adam import Plan
 
     with new_folder(flags.out) as folder:

@@ -24,6 +24,12 @@ class Prepared(NamedTuple):
     parts: list[Query]  # or else what the judge is asked.
 
 
+def scores_of(judge: Judge, parts: Sequence[Query]) -> list[Scores]:
+    settled = list(map(conflicting, parts))
+    judged = judge.score([part.pair for part, own in zip(parts, settled, strict=True) if not own])
+    return [own or next(judged) for own in settled]
+
+
 class JudgeAssessor:
     def __init__(self, engine: "Engine", judge: Judge):
         self._engine, self._judge = engine, judge
@@ -36,7 +42,7 @@ class JudgeAssessor:
 
     def assess(self, prepared: Sequence[Prepared]) -> list[Assessment]:
         calibration, parts = self._judge.calibration, [part for x in prepared for part in x.parts]
-        scores = self._scores(parts)
+        scores = scores_of(self._judge, parts)
         doubts = {
             n: Doubt(part, own, support)
             for n, (part, own) in enumerate(zip(parts, scores, strict=True))
@@ -45,12 +51,6 @@ class JudgeAssessor:
         problems = dict(zip(doubts, problems_of(self._engine, [*doubts.values()]), strict=True))
         answers = ((own, problems.get(n, [])) for n, own in enumerate(scores))
         return [self._assessment(x, list(islice(answers, len(x.parts)))) for x in prepared]
-
-    def _scores(self, parts: Sequence[Query]) -> list[Scores]:
-        settled = list(map(conflicting, parts))
-        asked = [part.pair for part, own in zip(parts, settled, strict=True) if own is None]
-        judged = self._judge.score(asked)
-        return [own or next(judged) for own in settled]
 
     def _assessment(
         self, prepared: Prepared, answers: list[tuple[Scores, list[Problem]]]

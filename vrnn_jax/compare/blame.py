@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from vrnn_jax.compare.phrases import chunks_span
 from vrnn_jax.compare.queries import Query
 from vrnn_jax.compare.retrieval import Passage
 from vrnn_jax.decode.links import Group, has_words
@@ -14,7 +15,6 @@ from vrnn_jax.judge.interface import Scores
 from vrnn_jax.results.claims import Problem, ProblemKind
 from vrnn_jax.text.inputs import Prepared
 from vrnn_jax.text.search import stems_of
-from vrnn_jax.types import Sentence, Span
 
 if TYPE_CHECKING:
     from vrnn_jax.engine.core import Compared, Engine
@@ -48,14 +48,12 @@ def problems_of(engine: "Engine", doubts: Sequence[Doubt]) -> Iterator[list[Prob
 def _nearest_passage(doubt: Doubt) -> Passage:
     """The one that has most of the words around the fault."""
     query, worst = doubt.query, int(doubt.scores.blame.argmax())
-    tokens = query.pair.statement.tokenized.tokens[max(worst - _NEARBY, 0) : worst + _NEARBY + 1]
-    around = set(stems_of(" ".join(tokens)))
+    tokens, blame = query.pair.statement.tokenized.tokens, doubt.scores.blame
+    nearby = range(max(worst - _NEARBY, 0), min(worst + _NEARBY + 1, len(tokens)))
+    # A borrowed name would lead to the sentence that it was borrowed from.
+    sound = (tokens[i] for i in nearby if blame[i] < _LEAST_SHARE * blame[worst])
+    around = set(stems_of(" ".join(sound)))
     return max(query.best, key=lambda x: len(around & {*stems_of(query.retriever.excerpt(x).text)}))
-
-
-def _span(text: Prepared, sentence: Sentence, chunks: Sequence[int]) -> Span:
-    first, stop = sentence.chunks[min(chunks)][0], sentence.chunks[max(chunks)][1]
-    return text.tokenized.offsets[first][0], text.tokenized.offsets[stop - 1][1]
 
 
 def _phrases(scores: Scores, found: "Compared") -> Iterator[tuple[list[int], float, Group | None]]:
@@ -78,9 +76,9 @@ def _problems(
 ) -> Iterator[Problem]:
     query, own = doubt.query, doubt.query.pair.statement
     for chunks, share, link in _phrases(doubt.scores, found):
-        span, counterpart = _span(own, found.b, chunks), None
+        span, counterpart = chunks_span(own, found.b, chunks), None
         if link:
-            place = _span(theirs, found.a, link.a)
+            place = chunks_span(theirs, found.a, link.a)
             if stems_of(theirs.text[slice(*place)]) == stems_of(own.text[slice(*span)]):
                 place = 0, len(theirs.text)  # The fault is in what is said of the phrase.
             within = query.retriever.excerpt(passage).in_document(*place)

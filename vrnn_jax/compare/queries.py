@@ -16,7 +16,7 @@ from vrnn_jax.text.words import word_salience
 if TYPE_CHECKING:
     from vrnn_jax.engine.core import Engine
 
-_STATEMENT_PIECES, _CONTEXT_PIECES = 112, 40
+_STATEMENT_PIECES, _CONTEXT_PIECES, _QUESTION_PIECES = 112, 40, 36
 
 
 class Query(NamedTuple):
@@ -51,18 +51,30 @@ def _parts(statement: Statement, piece_starts: PieceStarts) -> list[tuple[Excerp
     ]
 
 
+def _ending(question: str, piece_starts: PieceStarts) -> str:
+    """A long question sets the scene first, and asks last."""
+    starts = piece_starts(question)
+    if len(starts) <= _QUESTION_PIECES:
+        return question
+    return " ".join(question[starts[-_QUESTION_PIECES - 1] :].split()[1:])
+
+
 def queries_for(
-    sources: Sources, statements: Sequence[Statement], encoders: Encoders
+    sources: Sources, statements: Sequence[Statement], encoders: Encoders, question: str = ""
 ) -> list[list[Query]]:
     if not statements:
         return []
-    retriever = Retriever(sources, encoders)
+    retriever, asked = Retriever(sources, encoders), _ending(question, encoders.piece_starts)
     parts = [_parts(x, encoders.piece_starts) for x in statements]
     found = iter(retriever.retrieve([(x.text, context) for own in parts for x, context in own]))
     return [
         [
             Query(
-                statement, x, Pair(premise, x.prepared(), context, retriever.index), retriever, best
+                statement,
+                x,
+                Pair(premise, x.prepared(), context, retriever.index, asked),
+                retriever,
+                best,
             )
             for (x, context), (premise, best) in zip(own, islice(found, len(own)), strict=True)
         ]

@@ -33,7 +33,7 @@ class Judging(NamedTuple):
 class Checking(NamedTuple):
     """The settings of `check`, chosen on development data."""
 
-    weights: dict[str, float]  # Of a claim's signs, in the logit of its support.
+    weights: dict[str, float]  # Of a claim's features, in the logit of its support.
     faulty: float  # A claim with less support is contradicted or unsupported.
     supported: float  # From this support on it is supported. Between the two it is unsure.
 
@@ -41,18 +41,10 @@ class Checking(NamedTuple):
 class Marking(NamedTuple):
     """The settings of `mark`."""
 
-    weights: dict[str, float]  # Of a key point's signs, in the log-odds that it is given.
-    gist: list[float]  # Likewise of the judge's states.
-    contradiction: dict[str, float]  # Of the signs; from 0 on, a point is contradicted.
+    weights: dict[str, float]  # Of a key point's features, in the log-odds that it is given.
+    gist: list[float]  # Likewise of the judge's states. Saved models have it by this name.
+    contradiction: dict[str, float]  # Of the features; from 0 on, a point is contradicted.
     doubt: float  # An answer that is nearer than this to being correct or not needs review.
-
-
-class Heard(NamedTuple):
-    """Whether b follows from a. Without a judge, only the first is known."""
-
-    entailed: float
-    contradicted: float | None = None
-    gist: np.ndarray = np.zeros(0)  # The state that the judge reads its answer from.
 
 
 class Opinion(NamedTuple):

@@ -4,28 +4,24 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
 from vrnn_jax import runtime
 from vrnn_jax.decode.grid import Grid
 from vrnn_jax.decode.links import Decoding, Group, decode
-from vrnn_jax.decode.opinions import Checking, Heard, Judging, Marking, Opinion, respect_conflicts
+from vrnn_jax.decode.opinions import Checking, Judging, Marking, Opinion, respect_conflicts
 from vrnn_jax.decode.passages import Passage, join
 from vrnn_jax.engine.aligner import Aligner, Alignment, is_swapped
 from vrnn_jax.engine.chunking import chunked
 from vrnn_jax.engine.embeddings import SentenceEncoder
-from vrnn_jax.engine.excerpts import Hearable, review_texts
-from vrnn_jax.engine.hearings import hear_one_way
+from vrnn_jax.engine.excerpts import AlignedPair, review_texts
 from vrnn_jax.engine.labeller import Labeller
 from vrnn_jax.engine.parser import ShippedParser, shipped_parser
-from vrnn_jax.engine.reviewer import Reviewer
 from vrnn_jax.errors import InputError, ModelError
-from vrnn_jax.judge.cross_encoder import CrossEncoder
-from vrnn_jax.store.saved import Saved, without_trained_judge
+from vrnn_jax.judge.reviewer import Reviewer
+from vrnn_jax.judge.storage import Judges, with_judges
+from vrnn_jax.store.saved import Saved
 from vrnn_jax.text.alike import readings
 from vrnn_jax.text.inputs import Prepared
 from vrnn_jax.text.readings import Reading
-from vrnn_jax.text.words import word_salience
 from vrnn_jax.types import Pair, Sentence
 
 Texts = tuple[Prepared, Prepared]
@@ -47,7 +43,7 @@ class Compared(NamedTuple):
 class Engine:
     def __init__(self, name: str, network: Aligner | Labeller, encoder_dir: str | None = None):
         self.reviewer: Reviewer | None = None
-        self.judge: CrossEncoder | None = None  # The trained one, which `check` uses.
+        self.judges: Judges = {}  # The trained ones. The reviewer reads that of `explain`.
         self.without_judge = ""  # Why the judge can't be had, if that is why there is no reviewer.
         self.name, self.network, self._encoder_dir = name, network, encoder_dir
 
@@ -96,25 +92,9 @@ class Engine:
         return marking
 
     def added_to(self, origin: Saved) -> Saved:
-        """`origin`'s aligner, with this engine's reviewer and judge."""
-        model = self.require_reviewer("be tuned").added_to(without_trained_judge(origin))
-        return self.judge.added_to(model) if self.judge else model
-
-    def lexicon(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-        """For each word, a vector of unit length, and how much the word says, from 0 to 1."""
-        vectors = self.require_reviewer("check").word_vectors(words)
-        lengths = np.linalg.norm(vectors, axis=1) + 1e-9
-        return vectors / lengths[:, None], word_salience(self.aligner.encoder, words)
-
-    def entailment(self, texts: Sequence[Texts]) -> Iterator[Heard]:
-        runtime.refuse_fork()
-        judge = self.require_reviewer("check").judge
-        if judge:
-            yield from hear_one_way(judge, [readings(a, b) for a, b in texts])
-            return
-        for found in self.compare(texts):
-            assert isinstance(found, Compared) and found.opinion
-            yield Heard(found.opinion.follows[1])
+        """`origin`'s aligner, with this engine's reviewer and judges."""
+        model = self.reviewer.added_to(origin) if self.reviewer else origin
+        return with_judges(model, self.judges)
 
     def compare(
         self, texts: Sequence[Texts], decoding: Decoding | None = None, review: bool = True
@@ -134,7 +114,7 @@ class Engine:
             if not isinstance(segments, InputError)
         ]
         grids = self.aligner.grids([segments for segments, _ in usable])
-        cases = [Hearable(*one, grid) for one, grid in zip(usable, grids, strict=True)]
+        cases = [AlignedPair(*one, grid) for one, grid in zip(usable, grids, strict=True)]
         if review and self.reviewer:
             answers: Iterator[tuple[Opinion | None, Grid]] = review_texts(self.reviewer, cases)
         else:

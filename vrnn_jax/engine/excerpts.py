@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vrnn_jax.arrays.reviews import REVIEW_SHAPES, Exhibit
+from vrnn_jax.arrays.reviews import REVIEW_SHAPES, Side
 from vrnn_jax.decode.grid import Grid
 from vrnn_jax.decode.opinions import Opinion, blend_into, combine, evident_opinion, parts_to_judge
 from vrnn_jax.decode.passages import Passage, join
-from vrnn_jax.engine.reviewer import Reviewer
+from vrnn_jax.judge.reviewer import Reviewer
 from vrnn_jax.text.readings import Reading, evidently_same
 
 
-class Hearable(NamedTuple):
+class AlignedPair(NamedTuple):
     """A pair as the aligner left it."""
 
     segments: tuple[Passage, Passage]
@@ -27,7 +27,7 @@ class _Excerpt(NamedTuple):
 
     tokens: list[int]
     chunks: list[int]
-    exhibit: Exhibit
+    side: Side
 
 
 def _excerpt(segments: Passage, reading: Reading, chosen: list[int]) -> _Excerpt:
@@ -38,11 +38,11 @@ def _excerpt(segments: Passage, reading: Reading, chosen: list[int]) -> _Excerpt
     tokens = numbers([len(segment.tokens) for segment in segments])
     chunks = numbers([len(segment.chunks) for segment in segments])
     return _Excerpt(
-        tokens, chunks, Exhibit(reading.part(tokens), join([segments[i] for i in chosen]).chunks)
+        tokens, chunks, Side(reading.part(tokens), join([segments[i] for i in chosen]).chunks)
     )
 
 
-def _parts(pair: Hearable) -> list[tuple[_Excerpt, _Excerpt]]:
+def _parts(pair: AlignedPair) -> list[tuple[_Excerpt, _Excerpt]]:
     (a, b), (first, second) = pair.segments, pair.readings
     if evidently_same(first, second):
         parts = [(list(range(len(a))), list(range(len(b))))]
@@ -51,23 +51,25 @@ def _parts(pair: Hearable) -> list[tuple[_Excerpt, _Excerpt]]:
     return [(_excerpt(a, first, in_a), _excerpt(b, second, in_b)) for in_a, in_b in parts]
 
 
-def review_texts(reviewer: Reviewer, pairs: Sequence[Hearable]) -> Iterator[tuple[Opinion, Grid]]:
+def review_texts(
+    reviewer: Reviewer, pairs: Sequence[AlignedPair]
+) -> Iterator[tuple[Opinion, Grid]]:
     """An opinion of each pair, and its grid with the reviewer's share. Parts that are read alike
     reach no network."""
     parts = list(map(_parts, pairs))
     answers = reviewer.review(
         [
-            (a.exhibit, b.exhibit)
+            (a.side, b.side)
             for own in parts
             for a, b in own
-            if not evidently_same(a.exhibit.reading, b.exhibit.reading)
+            if not evidently_same(a.side.reading, b.side.reading)
         ]
     )
     for pair, own in zip(pairs, parts, strict=True):
         links, labels, tags, similarity = pair.grid
         grid, opinions = Grid(links.copy(), labels.copy(), tags.copy(), similarity), []
         for a, b in own:
-            first, second = a.exhibit.reading, b.exhibit.reading
+            first, second = a.side.reading, b.side.reading
             if evidently_same(first, second):
                 opinion = evident_opinion(first, second, pair.segments[0] == pair.segments[1])
             else:

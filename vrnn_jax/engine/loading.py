@@ -2,17 +2,14 @@
 
 from vrnn_jax.engine.aligner import Aligner
 from vrnn_jax.engine.core import Engine
-from vrnn_jax.engine.judge import open_judge
 from vrnn_jax.engine.labeller import Labeller
-from vrnn_jax.engine.reviewer import Reviewer
 from vrnn_jax.errors import ModelError, UnavailableError, VrnnError
-from vrnn_jax.judge.cross_encoder import CrossEncoder
-from vrnn_jax.judge.interface import Calibration
+from vrnn_jax.judge.reviewer import Reviewer
+from vrnn_jax.judge.storage import read_judges
 from vrnn_jax.models.zoo import registered
 from vrnn_jax.store import saved
 from vrnn_jax.system.files import PathLike
 from vrnn_jax.text.encoder_files import open_encoder
-from vrnn_jax.text.pretrained import Pretrained
 from vrnn_jax.text.vectors import saved_vectors
 
 
@@ -38,8 +35,8 @@ def open_engine(
             return Engine(str(name), Labeller.from_saved(model, table), encoder_dir)
         aligner = Aligner.from_saved(model, table, open_encoder(encoder_dir, model.encoder))
         engine = Engine(str(name), aligner, encoder_dir)
-        if with_reviewer and "reviewer" in model.settings:
-            _add_reviewer(engine, model, judge_dir)
+        if with_reviewer:
+            _add_judges(engine, model, judge_dir)
         return engine
     except VrnnError:
         raise
@@ -47,13 +44,13 @@ def open_engine(
         raise saved.damaged(name, error) from None
 
 
-def _add_reviewer(engine: Engine, model: saved.Saved, judge_dir: str | None) -> None:
+def _add_judges(engine: Engine, model: saved.Saved, judge_dir: str | None) -> None:
     try:
-        engine.reviewer = Reviewer.from_saved(model, engine.aligner.encoder, judge_dir)
-        if settings := model.settings.get("judge"):
-            files = open_judge(Pretrained.from_json(settings["pretrained"]), judge_dir).files
-            calibration = Calibration(**settings["calibration"])
-            engine.judge = CrossEncoder(files, model.arrays["judge"], calibration)
+        judges = read_judges(model, judge_dir)
+        if "reviewer" in model.settings:
+            encoder, judge = engine.aligner.encoder, judges.get("explain")
+            engine.reviewer = Reviewer.from_saved(model, encoder, judge, judge_dir)
+        engine.judges = judges
     except UnavailableError as error:
         engine.without_judge = str(error)
 

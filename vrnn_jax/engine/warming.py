@@ -1,9 +1,9 @@
 """Runs every network in every shape that it has, so that no later text waits for the compiler."""
 
-from vrnn_jax.arrays import pieces
+from vrnn_jax.arrays import judgements, pieces
 from vrnn_jax.arrays.grids import SHAPES, Shape
-from vrnn_jax.arrays.reviews import REVIEW_SHAPES, Exhibit
-from vrnn_jax.engine import judge, parser
+from vrnn_jax.arrays.reviews import REVIEW_SHAPES, Side
+from vrnn_jax.engine import parser
 from vrnn_jax.engine.core import Engine
 from vrnn_jax.text.readings import Reading
 from vrnn_jax.types import ROOT, Sentence, spans_from_starts
@@ -24,10 +24,12 @@ def warm_up(engine: Engine) -> None:
     )
     if reviewer := engine.reviewer:
         long = (_filling(shape) for shape in REVIEW_SHAPES)
-        first, *others = (Exhibit(Reading(x.tokens), x.chunks) for x in (word, *long))
+        first, *others = (Side(Reading(x.tokens), x.chunks) for x in (word, *long))
         list(reviewer.review([(first, other) for other in others]))
-    if reviewer and (own := reviewer.judge):
-        list(own.hear([own.sequence([own.files.unknown] * (n - 3), []) for n in judge.LENGTHS]))
-    if engine.judge:
-        engine.judge.warm_up()
+    judges = [*engine.judges.values(), *filter(None, [reviewer and reviewer.judge])]
+    for number, judge in enumerate(judges):
+        # Judges on one backbone share its programs, and each has only its weights to load.
+        is_compiled = any(other.backbone is judge.backbone for other in judges[:number])
+        judge.warm_up(judgements.LENGTHS[: 1 if is_compiled else None])
+    if engine.judges:
         engine.sentence_encoder(["a " * (length - 2) for length in pieces.LENGTHS])

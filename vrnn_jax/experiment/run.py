@@ -14,10 +14,10 @@ from vrnn_jax.config import Config
 from vrnn_jax.corpus.datasets import Dataset
 from vrnn_jax.corpus.wa import write_wa
 from vrnn_jax.errors import ConfigError, InputError
-from vrnn_jax.experiment.fitted import Fitted
+from vrnn_jax.experiment.fitting.fitted import Fitted
 from vrnn_jax.experiment.prepare import load_dataset, system_input
 from vrnn_jax.experiment.run_folder import listing, refuse_strangers
-from vrnn_jax.experiment.score_run import ResultRow, link_rows, similarity_rows
+from vrnn_jax.experiment.scoring.runs import ResultRow, link_rows, similarity_rows
 from vrnn_jax.jobs.model import Model, load
 from vrnn_jax.store import saved
 from vrnn_jax.system.files import atomic_path, write_json, write_text
@@ -90,11 +90,11 @@ def _run(config: Config, folder: Path) -> dict[str, Any]:
         runtime.describe_devices(),
     )
     if config.head == "paper":
-        from vrnn_jax.experiment.fit_paper import fit_paper
+        from vrnn_jax.experiment.fitting.paper import fit_paper
 
         fitted = fit_paper(config, dataset)
     else:
-        from vrnn_jax.experiment.fit_match import fit_match
+        from vrnn_jax.experiment.fitting.match import fit_match
 
         fitted = fit_match(config, dataset)
     tests = {} if config.dev_only else dataset.test
@@ -181,7 +181,7 @@ def _write_predictions(
 def _write_curve(
     folder: Path, fitted: Fitted, sets: dict[str, list[Pair]], config: Config
 ) -> dict[str, Any]:
-    from vrnn_jax.experiment.curve import measure_curve
+    from vrnn_jax.experiment.fitting.curve import measure_curve
     from vrnn_jax.render.figure import plot_curves
 
     curve = measure_curve(fitted.iterates, sets, config)

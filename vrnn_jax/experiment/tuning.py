@@ -8,18 +8,20 @@ from typing import Any
 
 import numpy as np
 
+from vrnn_jax.compare.queries import encoders_of
 from vrnn_jax.engine.core import Engine
 from vrnn_jax.errors import InputError
-from vrnn_jax.experiment import score_table
-from vrnn_jax.experiment.fit_checker import tune_checker
-from vrnn_jax.experiment.fit_marker import tune_marker
 from vrnn_jax.experiment.judge import tune as judge_tuning
-from vrnn_jax.experiment.tune_reviewer import (
+from vrnn_jax.experiment.reviewer.tune import (
     EPOCHS,
     LEARNING_RATE,
     changed_sentences,
     tune_reviewer,
 )
+from vrnn_jax.experiment.scoring import tables
+from vrnn_jax.judge.interface import JudgedJob
+from vrnn_jax.legacy.fit_checking import tune_checker
+from vrnn_jax.legacy.fit_marking import tune_marker
 from vrnn_jax.readers.labelled_tables import Judgement
 from vrnn_jax.train.adam import Plan
 
@@ -35,7 +37,7 @@ def hold_out(
     """(to fit, held out, whether no source or question is in both). Each part has a mix of labels."""
     rng, count = Random(seed), len(judgements)
     for grouped, groups in (
-        (True, score_table.groups_of(judgements)),
+        (True, tables.groups_of(judgements)),
         (False, [[i] for i in range(count)]),
     ):
         for _ in range(_SPLITS_TRIED):
@@ -62,7 +64,7 @@ def _is_mixed(judgements: Sequence[Judgement]) -> bool:
 
 
 def usual_plan(job: str) -> Plan:
-    if job == "check":
+    if job in ("check", "mark"):
         return Plan(judge_tuning.EPOCHS, judge_tuning.LEARNING_RATE)
     return Plan(EPOCHS, LEARNING_RATE)
 
@@ -71,17 +73,24 @@ def tuned(
     engine: Engine, job: str, judgements: Sequence[Judgement], one_way: bool, plan: Plan
 ) -> Engine:
     """A new engine. `engine` stays as it is."""
-    reviewer, result = copy.copy(engine.require_reviewer(job)), copy.copy(engine)
-    if job == "check" and engine.judge:
-        result.judge = judge_tuning.tune_judge(engine, engine.judge, judgements, plan)
-    elif job == "check":
-        reviewer.checking = tune_checker(engine, judgements)
-    elif job == "mark":
-        reviewer.marking = tune_marker(engine, judgements)
-    else:
+    result = copy.copy(engine)
+    if job in ("explain", "diff"):
         pairs = list(changed_sentences(engine, judgements)) if job == "diff" else judgements
-        reviewer = tune_reviewer(reviewer, pairs, one_way, plan)
-    result.reviewer = reviewer
+        result.reviewer = reviewer = tune_reviewer(engine, pairs, one_way, plan)
+        if "explain" in engine.judges and reviewer.judge:
+            result.judges = {**engine.judges, "explain": reviewer.judge}
+        return result
+    judged: JudgedJob = "check" if job == "check" else "mark"
+    if judge := engine.judges.get(judged):
+        pairs_of = judge_tuning.claim_pairs if job == "check" else judge_tuning.answer_pairs
+        own = list(pairs_of(judge, encoders_of(engine, judge), judgements))
+        result.judges = {**engine.judges, judged: judge_tuning.tune_judge(engine, judge, own, plan)}
+        return result
+    result.reviewer = reviewer = copy.copy(engine.require_reviewer(job))
+    if job == "check":
+        reviewer.checking = tune_checker(engine, judgements)
+    else:
+        reviewer.marking = tune_marker(engine, judgements)
     return result
 
 
@@ -91,10 +100,10 @@ def tune(
     """The model is the one that was measured: it never sees the held-out rows."""
     fit, test, grouped = hold_out(judgements, plan.seed)
     log.info("tuning on %d rows, and holding out %d", len(fit), len(test))
-    one_way = score_table.is_entailment(judgements)
-    before = score_table.measures(job, score_table.run_on(engine, job, test, one_way), one_way)
+    one_way = tables.is_entailment(judgements)
+    before = tables.measures(job, tables.run_on(engine, job, test, one_way), one_way)
     result = tuned(engine, job, fit, one_way, plan)
-    after = score_table.measures(job, score_table.run_on(result, job, test, one_way), one_way)
+    after = tables.measures(job, tables.run_on(result, job, test, one_way), one_way)
     old, new = ({name: measure for name, measure, _ in own} for own in (before, after))
 
     def gain(name: str) -> dict[str, Any]:
@@ -102,7 +111,7 @@ def tune(
             first, second = old[name](rows), new[name](rows)
             return None if first is None or second is None else second - first
 
-        return {"measure": name} | score_table.estimate(change, test)
+        return {"measure": name} | tables.estimate(change, test)
 
     return result, {
         "job": job,
@@ -110,13 +119,13 @@ def tune(
         "rows": {"fit": len(fit), "held_out": len(test), "grouped": grouped},
         "measures": {
             name: {
-                "before": score_table.estimate(first, test),
-                "after": score_table.estimate(second, test),
-                "word_overlap": twin and score_table.estimate(twin, test),
+                "before": tables.estimate(first, test),
+                "after": tables.estimate(second, test),
+                "word_overlap": twin and tables.estimate(twin, test),
             }
             for (name, first, twin), (_, second, _) in zip(before, after, strict=True)
         },
         "gain": gain(before[0][0]),
         # A model that ranks no better may still have put its verdicts right.
-        "verdict_gain": gain(score_table.OF_VERDICTS) if score_table.OF_VERDICTS in old else None,
+        "verdict_gain": gain(tables.OF_VERDICTS) if tables.OF_VERDICTS in old else None,
     }

@@ -12,7 +12,7 @@ from vrnn_jax.jobs.check import check_rows
 from vrnn_jax.jobs.diff import diff_rows
 from vrnn_jax.jobs.explain import analyse
 from vrnn_jax.jobs.mark import mark_rows
-from vrnn_jax.jobs.scripts import read_script
+from vrnn_jax.jobs.marking.submissions import read_submission
 from vrnn_jax.readers.rows import Row
 from vrnn_jax.results.changes import Diff
 from vrnn_jax.results.claims import Check
@@ -53,5 +53,5 @@ JOBS = {
     "explain": JobKind(Explanation, _explain_rows, "same_meaning", _read_texts),
     "check": JobKind(Check, check_rows, "support", _read_claims),
     "diff": JobKind(Diff, diff_rows, "meaning_changed", _read_versions),
-    "mark": JobKind(Mark, mark_rows, "mark", read_script),
+    "mark": JobKind(Mark, mark_rows, "mark", read_submission),
 }

@@ -94,9 +94,8 @@ def _is_no_claim(text: Statements, number: int) -> bool:
 
 
 def check_rows(engine: "Engine", rows: Iterable[Row]) -> Iterator[Check]:
-    assessor: Assessor[Any] = (
-        JudgeAssessor(engine, engine.judge) if engine.judge else RegressionAssessor(engine)
-    )
+    judge = engine.judges.get("check")
+    assessor: Assessor[Any] = JudgeAssessor(engine, judge) if judge else RegressionAssessor(engine)
 
     def plan(row: Row) -> tuple[CheckInput, list[Any]]:
         given = read_claims(read_sources(row.a), row.b)

@@ -13,9 +13,9 @@ from vrnn_jax.documents.warnings import announced, warnings_of
 from vrnn_jax.errors import InputError
 from vrnn_jax.explanation import Explanation
 from vrnn_jax.jobs.batches import answered_in_batches
-from vrnn_jax.jobs.edits import find_edits
 from vrnn_jax.jobs.explain import explain_prepared
-from vrnn_jax.jobs.revisions import Revision, revisions
+from vrnn_jax.jobs.versions.edits import find_edits
+from vrnn_jax.jobs.versions.revisions import Revision, revisions
 from vrnn_jax.readers.rows import Row
 from vrnn_jax.results.changes import Change, Diff
 from vrnn_jax.results.common import Quote

@@ -24,9 +24,9 @@ from vrnn_jax.explanation import (
     WordLink,
 )
 from vrnn_jax.jobs.blocks import Checked, in_blocks, readable
-from vrnn_jax.jobs.differences import Finding, coverage, rewordings, shared_out
-from vrnn_jax.jobs.summary import summarise
-from vrnn_jax.jobs.verdicts import Settled, loose_chunks, settle
+from vrnn_jax.jobs.explaining.differences import ChunkDifference, coverage, rewordings, shared_out
+from vrnn_jax.jobs.explaining.summary import summarise
+from vrnn_jax.jobs.explaining.verdicts import Settled, loose_chunks, settle
 from vrnn_jax.readers.rows import Row
 from vrnn_jax.text.inputs import Prepared
 from vrnn_jax.text.words import is_punctuation
@@ -132,18 +132,20 @@ def _link(found: "Compared", group: Group, decoding: Decoding, judging: Judging 
     return Link(group.a, group.b, group.type, group.tags, group.score, round(confidence, 3))
 
 
-def _findings(found: "Compared", settled: Settled, links: Sequence[Link]) -> list[Finding]:
+def _differences(
+    found: "Compared", settled: Settled, links: Sequence[Link]
+) -> list[ChunkDifference]:
     """Worst first. Without a reviewer, their confidence is the aligner's."""
     (loose_a, loose_b), chances = loose_chunks(found, settled.groups), found.grid.links
-    findings = [
-        *(Finding(x.kind, x.a, x.b, x.confidence) for x in links if x.kind),
-        *(Finding("omitted", (i,), (), 1 - float(chances[i].max())) for i in loose_a),
-        *(Finding("added", (), (j,), 1 - float(chances[:, j].max())) for j in loose_b),
+    differences = [
+        *(ChunkDifference(x.kind, x.a, x.b, x.confidence) for x in links if x.kind),
+        *(ChunkDifference("omitted", (i,), (), 1 - float(chances[i].max())) for i in loose_a),
+        *(ChunkDifference("added", (), (j,), 1 - float(chances[:, j].max())) for j in loose_b),
     ]
     if found.opinion:
-        blamed = [x._replace(confidence=settled.blame_of(x.a, x.b)) for x in findings]
-        findings = shared_out(blamed, 1 - found.opinion.same)
-    return sorted(findings, key=lambda finding: finding.rank)
+        blamed = [x._replace(confidence=settled.blame_of(x.a, x.b)) for x in differences]
+        differences = shared_out(blamed, 1 - found.opinion.same)
+    return sorted(differences, key=lambda difference: difference.rank)
 
 
 def _sameness(found: "Compared", settled: Settled, link: Link) -> float:
@@ -180,8 +182,10 @@ def _describe(
         ]
         covered.append(coverage(words, matched))
         left.append(tuple(sorted(set(range(len(words))).difference(*(own for own, _ in matched)))))
-    findings = _findings(found, settled, links)
-    reworded = rewordings(a, b, links, [_sameness(found, settled, x) for x in links], not findings)
+    differences = _differences(found, settled, links)
+    reworded = rewordings(
+        a, b, links, [_sameness(found, settled, x) for x in links], not differences
+    )
     return _judged(found, judging) | {
         "verdict": settled.verdict,
         "similarity": round(found.grid.similarity or 0.0, 2),
@@ -190,8 +194,8 @@ def _describe(
         "b": b,
         "links": links,
         "unaligned": Sides(*left),
-        "differences": tuple(finding.between(a, b) for finding in findings),
+        "differences": tuple(difference.between(a, b) for difference in differences),
         "rewordings": reworded,
-        "summary": summarise(a, b, findings, reworded, len(links), settled.verdict),
+        "summary": summarise(a, b, differences, reworded, len(links), settled.verdict),
         "probabilities": tuple(map(tuple, found.grid.links.astype(float).round(4).tolist())),
     }

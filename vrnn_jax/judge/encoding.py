@@ -1,7 +1,8 @@
 """Turns a pair into the pieces that the trained judge reads, each with its word's features."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,18 @@ from vrnn_jax.text.readings import Reading
 from vrnn_jax.text.search import stems_of
 
 _MARKS = 3  # One piece starts the sequence, and one ends each side.
+
+
+class Pieces(NamedTuple):
+    """One side of a pair, as the tokenizer cuts it."""
+
+    reading: Reading
+    ids: np.ndarray
+    tokens: np.ndarray  # The reading's token that each piece ends in.
+    offsets: np.ndarray  # [piece, 2] in the reading's text.
+
+    def only(self, kept: np.ndarray | slice) -> "Pieces":
+        return Pieces(self.reading, self.ids[kept], self.tokens[kept], self.offsets[kept])
 
 
 def _word_features(own: Reading, other: Reading, source_stems: Container[str]) -> np.ndarray:
@@ -42,31 +55,60 @@ def _word_features(own: Reading, other: Reading, source_stems: Container[str]) -
     return features
 
 
-def _pieces(files: Checkpoint, reading: Reading) -> tuple[list[int], np.ndarray]:
-    """Their ids, and the token that each ends in."""
+def pieces_of(files: Checkpoint, reading: Reading) -> Pieces:
     text, spans = reading.as_text()
     encoded = files.tokenizer.encode(text, add_special_tokens=False)
+    offsets = np.reshape(encoded.offsets, (-1, 2))
     spoken = np.array([i for i, word in enumerate(reading.words) if word] or [0])
-    starts = [spans[i][0] for i in spoken]
-    at = np.searchsorted(starts, [stop for _, stop in encoded.offsets]) - 1
-    return encoded.ids, spoken[np.maximum(at, 0)]
+    at = np.searchsorted([spans[i][0] for i in spoken], offsets[:, 1]) - 1
+    return Pieces(reading, np.array(encoded.ids, np.int32), spoken[np.maximum(at, 0)], offsets)
+
+
+def joined(
+    files: Checkpoint,
+    premise: Pieces,
+    statement: Pieces,
+    context: Sequence[int] = (),
+    source_stems: Container[str] = (),
+) -> Encoded:
+    ids = [files.start, *premise.ids, files.end, *context, *statement.ids, files.end]
+    features, half = np.zeros((len(ids), FEATURES), bool), len(WordFeature)
+    judged = slice(len(ids) - 1 - len(statement.ids), len(ids) - 1)
+    theirs = _word_features(premise.reading, statement.reading, ())
+    own = _word_features(statement.reading, premise.reading, source_stems)
+    features[1 : 1 + len(premise.ids), :half] = theirs[premise.tokens]
+    features[judged, half:] = own[statement.tokens]
+    features[judged.start - len(context) : judged.start, half + WordFeature.CONTEXT] = True
+    tokens = np.full(len(ids), -1)
+    tokens[judged] = statement.tokens
+    return Encoded(np.array(ids, np.int32), features, tokens)
 
 
 def encode(files: Checkpoint, pair: Pair) -> Encoded:
     """Equal values are spelled alike on both sides. What overflows is the premise's end, since
     losing that can raise an alarm and can't hide a fault."""
-    premise, statement = readings(from_live_text(pair.premise), pair.statement)
-    own, tokens = _pieces(files, statement)
+    premise, statement = (
+        pieces_of(files, x) for x in readings(from_live_text(pair.premise), pair.statement)
+    )
     context = files.tokenizer.encode(pair.context, add_special_tokens=False).ids
-    room = LENGTHS[-1] - _MARKS - len(context) - len(own)
-    theirs, their_tokens = (x[:room] for x in _pieces(files, premise))
-    ids = np.array([files.start, *theirs, files.end, *context, *own, files.end], np.int32)
+    room = LENGTHS[-1] - _MARKS - len(context) - len(statement.ids)
+    question = files.tokenizer.encode(pair.question, add_special_tokens=False).ids
+    premise = premise.only(slice(room - len(question)))
+    encoded = joined(files, premise, statement, context, pair.source_stems)
+    return _with_question(encoded, statement, pair.question, question) if question else encoded
 
-    features, half = np.zeros((len(ids), FEATURES), bool), len(WordFeature)
-    judged = slice(len(ids) - 1 - len(own), len(ids) - 1)
-    features[1 : 1 + len(theirs), :half] = _word_features(premise, statement, ())[their_tokens]
-    features[judged, half:] = _word_features(statement, premise, pair.source_stems)[tokens]
-    features[judged.start - len(context) : judged.start, half + WordFeature.CONTEXT] = True
-    owners = np.full(len(ids), -1)
-    owners[judged] = tokens
-    return Encoded(ids, features, owners)
+
+def _with_question(encoded: Encoded, statement: Pieces, text: str, ids: list[int]) -> Encoded:
+    """It leads the premise, and the statement's words that it gives away are marked."""
+    asked, features = set(stems_of(text)), encoded.features.copy()
+    given_away = np.array([not asked.isdisjoint(stems_of(x)) for x in statement.reading.words])
+    features[encoded.tokens >= 0, len(WordFeature) + WordFeature.CONTEXT] = given_away[
+        statement.tokens
+    ]
+    own = np.zeros((len(ids), FEATURES), bool)
+    own[:, WordFeature.CONTEXT] = True
+    return Encoded(
+        np.insert(encoded.ids, 1, ids),
+        np.insert(features, 1, own, axis=0),
+        np.insert(encoded.tokens, 1, [-1] * len(ids)),
+    )

@@ -1,12 +1,15 @@
 """Pairs in, probabilities and blame out. A network's states stay inside it."""
 
 from collections.abc import Container, Iterator, Sequence
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 
 from vrnn_jax.decode.opinions import log_odds
 from vrnn_jax.text.inputs import Prepared
+
+# Each may have adapters of its own. `diff` uses those of `explain`.
+JudgedJob = Literal["check", "explain", "mark"]
 
 
 class Pair(NamedTuple):
@@ -14,6 +17,7 @@ class Pair(NamedTuple):
     statement: Prepared
     context: str = ""  # What stands before the statement. It is read, and not judged.
     source_stems: Container[str] = ()  # Of the whole text that the premise is drawn from.
+    question: str = ""  # That both texts answer. It supports nothing by itself.
 
 
 class Scores(NamedTuple):

@@ -10,15 +10,23 @@ from vrnn_jax.explanation import Explanation
 from vrnn_jax.jobs.explain import explain_prepared
 from vrnn_jax.legacy.evidence import IndexedSources
 from vrnn_jax.legacy.faults import Fault, find_faults
-from vrnn_jax.legacy.support import JOINT, Inquiry, Question, inquire, passage, support_of
+from vrnn_jax.legacy.signals import lexicon_of
+from vrnn_jax.legacy.support import (
+    JOINT,
+    ClaimFeatures,
+    Question,
+    claim_features,
+    passage,
+    support_of,
+)
 from vrnn_jax.results.claims import CheckVerdict, Evidence, Problem, ProblemKind
 
 if TYPE_CHECKING:
     from vrnn_jax.engine.core import Engine
 
 
-class _Ruling(NamedTuple):
-    inquiry: Inquiry
+class _Scored(NamedTuple):
+    measured: ClaimFeatures
     support: float
     comparison: Explanation | None
     compared: list[int]  # The sentences of the sources that it is with.
@@ -27,7 +35,7 @@ class _Ruling(NamedTuple):
 def questions_for(
     engine: "Engine", sources: Sources, statements: Sequence[Statement]
 ) -> list[Question]:
-    indexed = IndexedSources(sources.documents, engine.lexicon)
+    indexed = IndexedSources(sources.documents, lexicon_of(engine))
     return [
         Question(indexed, x.excerpt().prepared(), x.before, sources.copied(x.text, x.span))
         for x in statements
@@ -44,30 +52,30 @@ class RegressionAssessor:
         return list(zip(statements, questions_for(self._engine, sources, statements), strict=True))
 
     def assess(self, prepared: Sequence[tuple[Statement, Question]]) -> list[Assessment]:
-        rulings = _rule(self._engine, [question for _, question in prepared], self._checking)
+        scored = _score(self._engine, [question for _, question in prepared], self._checking)
         return [
-            _assessment(statement, question.sources, ruling, self._checking)
-            for (statement, question), ruling in zip(prepared, rulings, strict=True)
+            _assessment(statement, question.sources, own, self._checking)
+            for (statement, question), own in zip(prepared, scored, strict=True)
         ]
 
 
-def _rule(engine: "Engine", questions: Sequence[Question], checking: Checking) -> list[_Ruling]:
+def _score(engine: "Engine", questions: Sequence[Question], checking: Checking) -> list[_Scored]:
     """A claim in doubt is also aligned with its best sentences, to find the phrases at fault."""
-    rulings = [
-        _Ruling(x, support_of(x.signs, checking.weights), x.comparison, x.found.sentences[:1])
-        for x in inquire(engine, questions)
+    scored = [
+        _Scored(x, support_of(x.features, checking.weights), x.comparison, x.found.sentences[:1])
+        for x in claim_features(engine, questions)
     ]
     wanted = [
-        n for n, x in enumerate(rulings) if x.support < checking.supported and not x.comparison
+        n for n, x in enumerate(scored) if x.support < checking.supported and not x.comparison
     ]
     for n in wanted:
-        rulings[n] = rulings[n]._replace(compared=sorted(rulings[n].inquiry.found.sentences[:2]))
+        scored[n] = scored[n]._replace(compared=sorted(scored[n].measured.found.sentences[:2]))
     pairs = [
-        (passage(questions[n].sources, rulings[n].compared), questions[n].claim) for n in wanted
+        (passage(questions[n].sources, scored[n].compared), questions[n].claim) for n in wanted
     ]
     for n, comparison in zip(wanted, explain_prepared(engine, pairs, review=False), strict=True):
-        rulings[n] = rulings[n]._replace(comparison=comparison)
-    return rulings
+        scored[n] = scored[n]._replace(comparison=comparison)
+    return scored
 
 
 def _counterpart(sources: Sources, compared: Sequence[int], span: tuple[int, int]) -> Evidence:
@@ -81,33 +89,33 @@ def _counterpart(sources: Sources, compared: Sequence[int], span: tuple[int, int
 
 
 def _assessment(
-    statement: Statement, sources: Sources, ruling: _Ruling, checking: Checking
+    statement: Statement, sources: Sources, own: _Scored, checking: Checking
 ) -> Assessment:
-    found, support = ruling.inquiry.found, ruling.support
+    found, support = own.measured.found, own.support
     faults: list[Fault] = []
-    if support < checking.supported and ruling.comparison:
-        faults = find_faults(ruling.comparison, found, ruling.inquiry.contradiction)
+    if support < checking.supported and own.comparison:
+        faults = find_faults(own.comparison, found, own.measured.contradiction)
     problems = tuple(
         Problem(
             cast(ProblemKind, fault.kind),
             round((1 - support) * fault.share, 3),
             statement.text.quote(*statement.excerpt().in_document(*fault.b)),
-            fault.a and _counterpart(sources, ruling.compared, fault.a),
+            fault.a and _counterpart(sources, own.compared, fault.a),
         )
         for fault in faults
     )
     evidence = tuple(map(sources.evidence, sorted(found.sentences)))
-    verdict = _verdict(ruling, faults, checking)
-    return Assessment(verdict, support, evidence, problems, ruling.inquiry.entailment)
+    verdict = _verdict(own, faults, checking)
+    return Assessment(verdict, support, evidence, problems, own.measured.entailment)
 
 
-def _verdict(ruling: _Ruling, faults: Sequence[Fault], checking: Checking) -> CheckVerdict:
-    if ruling.support >= checking.supported:
+def _verdict(own: _Scored, faults: Sequence[Fault], checking: Checking) -> CheckVerdict:
+    if own.support >= checking.supported:
         return "supported"
-    if ruling.support >= checking.faulty:
+    if own.support >= checking.faulty:
         return "unsure"
     clashes = any(fault.kind in ("opposite", "changed") for fault in faults[:1])
-    contradiction = ruling.inquiry.contradiction
-    if contradiction is None or (clashes and ruling.inquiry.comparison):
+    contradiction = own.measured.contradiction
+    if contradiction is None or (clashes and own.measured.comparison):
         return "contradicted" if clashes else "unsupported"
     return "contradicted" if contradiction > 0.5 else "unsupported"

@@ -1,7 +1,7 @@
 """Picks the few sentences of the sources that bear on a claim, and measures how well they cover it."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -10,6 +10,7 @@ import numpy as np
 
 from vrnn_jax.compare.sources import Sources
 from vrnn_jax.documents.statements import Statements
+from vrnn_jax.legacy.signals import Lexicon
 from vrnn_jax.text.search import SentenceIndex, stem, words_of
 
 _CANDIDATES, _MOST_SENTENCES, _MOST_WORDS = 40, 4, 85
@@ -20,11 +21,8 @@ _PRONOUN = re.compile(
 )
 _CLAUSE_BREAK = re.compile(r"[,;:(]|\b(?:and|but|while|after|when|who|which)\b")
 
-# For each word: a vector of unit length, and how much it says, from 0 to 1.
-Lexicon = Callable[[Sequence[str]], tuple[np.ndarray, np.ndarray]]
 
-
-class Found(NamedTuple):
+class Coverage(NamedTuple):
     sentences: list[int]  # The best comes first.
     words: list[str]  # Of the claim.
     weights: np.ndarray  # They sum to 1.
@@ -67,7 +65,7 @@ class IndexedSources(Sources):
     def word_pairs(self) -> set[tuple[str, str]]:
         return set().union(*map(_pairs, self.stems))
 
-    def find(self, claim: str, context: str = "") -> Found:
+    def find(self, claim: str, context: str = "") -> Coverage:
         """`context` is the claim before, which says whom a pronoun means."""
         words = words_of(claim)
         stems = list(map(stem, words))
@@ -87,9 +85,9 @@ class IndexedSources(Sources):
         in_sources = np.maximum(matches.max(0), [x in self.index for x in stems])
         sentences = self._with_neighbours([candidates[n] for n in chosen])
         in_evidence = np.max([self._matches(i, stems, vectors) for i in sentences], 0)
-        return Found(sentences, words, weights, matches[chosen[0]], in_evidence, in_sources)
+        return Coverage(sentences, words, weights, matches[chosen[0]], in_evidence, in_sources)
 
-    def is_spliced(self, claim: str, found: Found) -> bool:
+    def is_spliced(self, claim: str, found: Coverage) -> bool:
         """One clause, copied from two sentences that share no word and have no pronoun to tie them."""
         borrowed = found.weights @ (found.in_evidence - found.in_best)
         if len(found.sentences) != 2 or borrowed < _LEAST_GAIN or _CLAUSE_BREAK.search(claim):

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from vrnn_jax.explanation import Explanation, Text
-from vrnn_jax.jobs.differences import wordy
-from vrnn_jax.legacy.evidence import Found
+from vrnn_jax.jobs.explaining.differences import wordy
+from vrnn_jax.legacy.evidence import Coverage
 from vrnn_jax.text.search import words_of
 from vrnn_jax.types import Span
 
@@ -35,7 +35,9 @@ def _span(text: Text, chunks: tuple[int, ...]) -> Span:
     return text.chunks[min(chunks)].span[0], text.chunks[max(chunks)].span[1]
 
 
-def find_faults(comparison: Explanation, found: Found, contradiction: float | None) -> list[Fault]:
+def find_faults(
+    comparison: Explanation, found: Coverage, contradiction: float | None
+) -> list[Fault]:
     """Worst first. `comparison` is of the best sentences with the claim."""
     a, b = comparison.a, comparison.b
     lacking = (1 - found.in_evidence + 1 - found.in_sources) / 2 + _BORROWED * (

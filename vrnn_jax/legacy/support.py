@@ -1,4 +1,4 @@
-"""Gathers the signs that a claim is supported: the judge's answer, and how its words are covered."""
+"""Gathers the features that a claim is supported: the judge's answer, and how its words are covered."""
 
 import math
 from collections.abc import Sequence
@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from rapidfuzz.distance import LCSseq
 
-from vrnn_jax.decode.opinions import Heard, log_odds
+from vrnn_jax.decode.opinions import log_odds
 from vrnn_jax.explanation import Explanation
 from vrnn_jax.jobs.explain import explain_prepared
-from vrnn_jax.legacy.evidence import Found, IndexedSources
+from vrnn_jax.legacy.evidence import Coverage, IndexedSources
+from vrnn_jax.legacy.signals import Inference, inferences
 from vrnn_jax.text.inputs import Prepared, from_live_text
 from vrnn_jax.text.quantities import find_quantities, same_value
 from vrnn_jax.text.readings import plain_word
@@ -22,7 +23,7 @@ from vrnn_jax.text.tokens import TokenizedText
 if TYPE_CHECKING:
     from vrnn_jax.engine.core import Engine
 
-SIGNS = (
+FEATURES = (
     "bias", "entailed", "doubted", "contradicted", "edited", "new_share", "new_words", "new_figure",
     "outside_evidence", "outside_best", "new_word_pairs", "out_of_order", "stitched", "spliced",
 )  # fmt: skip
@@ -38,9 +39,9 @@ class Question(NamedTuple):
     copied: int | None = None  # The sentence of the sources that it repeats.
 
 
-class Inquiry(NamedTuple):
-    found: Found
-    signs: dict[str, float] | None  # None for a claim that a source states word for word.
+class ClaimFeatures(NamedTuple):
+    found: Coverage
+    features: dict[str, float] | None  # None for a claim that a source states word for word.
     entailment: float | None = None  # The judge's probabilities.
     contradiction: float | None = None
     comparison: Explanation | None = None  # With the best sentence, if the claim is a near copy.
@@ -55,15 +56,15 @@ def passage(sources: IndexedSources, sentences: Sequence[int]) -> Prepared:
     )
 
 
-def inquire(engine: "Engine", questions: Sequence[Question]) -> list[Inquiry]:
+def claim_features(engine: "Engine", questions: Sequence[Question]) -> list[ClaimFeatures]:
     found = [x.sources.find(x.claim.text, x.context) for x in questions]
     best = [passage(x.sources, own.sentences[:1]) for x, own in zip(questions, found, strict=True)]
     asked = [n for n, x in enumerate(questions) if x.copied is None]
     premises = {n: passage(questions[n].sources, found[n].sentences) for n in asked}
-    heard = dict(
+    inferred = dict(
         zip(
             asked,
-            engine.entailment([(premises[n], questions[n].claim) for n in asked]),
+            inferences(engine, [(premises[n], questions[n].claim) for n in asked]),
             strict=True,
         )
     )
@@ -71,22 +72,22 @@ def inquire(engine: "Engine", questions: Sequence[Question]) -> list[Inquiry]:
     originals = {n: x for n in asked if (x := _copied_from(best[n], questions[n].claim, found[n]))}
     pairs = [(original, questions[n].claim) for n, original in originals.items()]
     compared = dict(zip(originals, explain_prepared(engine, pairs), strict=True))
-    inquiries = [
-        Inquiry(own._replace(sentences=[x.copied or 0]), None)
+    measured = [
+        ClaimFeatures(own._replace(sentences=[x.copied or 0]), None)
         for x, own in zip(questions, found, strict=True)
     ]
     for n in asked:
-        signs = _signs(questions[n], found[n], premises[n], heard[n], compared.get(n))
-        inquiries[n] = Inquiry(found[n], signs, *heard[n][:2], compared.get(n))
-    return inquiries
+        features = _features(questions[n], found[n], premises[n], inferred[n], compared.get(n))
+        measured[n] = ClaimFeatures(found[n], features, *inferred[n][:2], compared.get(n))
+    return measured
 
 
-def _in_order(sources: IndexedSources, found: Found) -> float:
+def _in_order(sources: IndexedSources, found: Coverage) -> float:
     stems = list(map(stem, found.words))
     return LCSseq.similarity(stems, sources.stems[found.sentences[0]]) / len(stems)
 
 
-def _copied_from(sentence: Prepared, claim: Prepared, found: Found) -> Prepared | None:
+def _copied_from(sentence: Prepared, claim: Prepared, found: Coverage) -> Prepared | None:
     """The part of the sentence that the claim follows closely, if it takes nothing from others."""
     if float(found.weights @ (found.in_evidence - found.in_best)) > 0.01:
         return None
@@ -121,7 +122,7 @@ def _quotes(sentence: Prepared, claim: Prepared) -> bool:
     return f" {part} " in f" {whole} " or f" {part[:1].swapcase()}{part[1:]} " in f" {whole} "
 
 
-def _has_new_figure(premise: Prepared, claim: Prepared, found: Found) -> bool:
+def _has_new_figure(premise: Prepared, claim: Prepared, found: Coverage) -> bool:
     """One that the evidence does not give as a value, and that the sources never spell."""
     given, claimed = (
         find_quantities([plain_word(x) for x in text.tokenized.tokens]) for text in (premise, claim)
@@ -134,14 +135,14 @@ def _has_new_figure(premise: Prepared, claim: Prepared, found: Found) -> bool:
     )
 
 
-def _signs(
+def _features(
     question: Question,
-    found: Found,
+    found: Coverage,
     premise: Prepared,
-    heard: Heard,
+    inferred: Inference,
     comparison: Explanation | None,
 ) -> dict[str, float]:
-    sources, (entailed, contradicted, _), weights = question.sources, heard, found.weights
+    sources, (entailed, contradicted, _), weights = question.sources, inferred, found.weights
     pairs = list(pairwise(map(stem, found.words)))
     new_pairs = sum(pair not in sources.word_pairs for pair in pairs) / max(len(pairs), 1)
     follows = comparison.entailment.a_to_b if comparison and comparison.entailment else 1.0
@@ -165,14 +166,14 @@ def _signs(
         4 * (outside[2] - outside[0]) * (1 - new_pairs) ** 2,
         float(sources.is_spliced(question.claim.text, found)),
     )
-    return dict(zip(SIGNS, values, strict=True))
+    return dict(zip(FEATURES, values, strict=True))
 
 
-def support_of(signs: dict[str, float] | None, weights: dict[str, float]) -> float:
+def support_of(features: dict[str, float] | None, weights: dict[str, float]) -> float:
     """Two faults are too rare in news summaries to earn a weight, and too grave to let pass."""
-    if signs is None:
+    if features is None:
         return _VERBATIM
     weighed = float(
-        1 / (1 + np.exp(-sum(weight * signs[name] for name, weight in weights.items())))
+        1 / (1 + np.exp(-sum(weight * features[name] for name, weight in weights.items())))
     )
-    return min(weighed, _AT_FAULT) if signs["spliced"] or signs["edited"] < 0 else weighed
+    return min(weighed, _AT_FAULT) if features["spliced"] or features["edited"] < 0 else weighed

@@ -14,6 +14,7 @@ import numpy as np
 from jax import Array
 
 from vrnn_jax.arrays.judgements import FEATURES, JudgeBatch
+from vrnn_jax.arrays.pieces import Packing
 from vrnn_jax.nn import deberta
 from vrnn_jax.nn.deberta import DebertaSizes
 from vrnn_jax.nn.layers import Params, dense, dense_init, exact_gelu
@@ -74,34 +75,36 @@ def merged(weights: Params, adapters: Params) -> Params:
     }
 
 
-def layer(sizes: DebertaSizes, weights: Params, x: Array, real: Array) -> Array:
+def layer(sizes: DebertaSizes, weights: Params, x: Array, packing: Packing, real: Array) -> Array:
     """`weights` has the distances of a length at least as great as the rows'."""
     length, middle = real.shape[1], weights["distances"]["keys"].shape[-1] // 2
     near = jax.tree.map(lambda a: a[..., middle - length : middle + length], weights["distances"])
-    places = jnp.arange(real.size)
-    return deberta.layer(sizes, weights, near, x, places.reshape(real.shape), places, real)
+    return deberta.layer(sizes, weights, near, x, *packing, real)
 
 
 def with_features(table: Array, x: Array, features: Array) -> Array:
     return x + _FEATURE_SCALE * features @ table
 
 
-def heads(top: Params, blame: Params, x: Array, real: Array) -> tuple[Array, Array]:
-    """Logits: [row, label] in the pretrained model's order, and [row, piece] of blame."""
-    blamed = dense(blame["out"], exact_gelu(dense(blame["hidden"], x))).reshape(real.shape)
-    return deberta.classify(top, x[:: real.shape[1]]), blamed + _RARELY
+def heads(top: Params, blame: Params | None, x: Array, packing: Packing) -> tuple[Array, Array]:
+    """Logits: [row, label] in the pretrained model's order, and [slot] of blame."""
+    labels = deberta.classify(top, x[packing.slots[:, 0]])
+    if blame is None:
+        return labels, jnp.zeros(len(x))
+    return labels, dense(blame["out"], exact_gelu(dense(blame["hidden"], x)))[:, 0] + _RARELY
 
 
 def apply(
     sizes: DebertaSizes, params: Params, frozen: Params, batch: JudgeBatch
 ) -> tuple[Array, Array]:
-    """With the adapters beside the frozen weights, as training needs them."""
+    """With the adapters beside the frozen weights, as training needs them. Blame is [row, piece]."""
     adapters = layer_adapters(params)
     lower = sizes.layers - len(adapters)
     x = deberta.embed(sizes, frozen["norm"], batch.vectors)
     for weights in frozen["layers"][:lower]:
-        x = layer(sizes, weights, x, batch.real)
+        x = layer(sizes, weights, x, batch.packing, batch.real)
     x = with_features(params["features"], x, batch.features)
     for weights, own in zip(frozen["layers"][lower:], adapters, strict=True):
-        x = layer(sizes, _beside(weights, own), x, batch.real)
-    return heads(_beside(frozen["top"], params["top"]), params["blame"], x, batch.real)
+        x = layer(sizes, _beside(weights, own), x, batch.packing, batch.real)
+    labels, blame = heads(_beside(frozen["top"], params["top"]), params["blame"], x, batch.packing)
+    return labels, blame[batch.packing.slots]

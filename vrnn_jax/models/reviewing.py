@@ -52,7 +52,7 @@ def review_model(spec: ReviewSpec) -> Network:
                 for name, x in (("words", batch.judged.words), ("whole", batch.judged.whole))
             )
             views = list(jnp.moveaxis(states, 3, 0))
-            judged = whole.reshape(*whole.shape[:2], -1), batch.judged.logits
+            judged = batch.judged._replace(whole=whole.reshape(*whole.shape[:2], -1))
         encoded = describe(batch.words, [batch.words.vectors, *views], n_chunks)
         scores, known = review.apply(params["words"], encoded, batch.marks, judged, keys[1])
         if n_chunks == 1:

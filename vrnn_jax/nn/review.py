@@ -11,6 +11,7 @@ import jax.numpy as jnp
 from jax import Array
 from jax.nn import gelu, logsumexp, sigmoid
 
+from vrnn_jax.arrays.reviews import JudgeStates
 from vrnn_jax.nn import match
 from vrnn_jax.nn.layers import MASKED, Params, dense, dropout, split_key, unit
 from vrnn_jax.nn.match import Encoded, opposite, other
@@ -48,7 +49,7 @@ def init(key: Array, n_state: int, n_kinds: int, n_marks: int, n_whole: int) -> 
 
 
 def apply(
-    p: Params, encoded: Encoded, marks: Array, judged: tuple[Array, Array] | None, key: Array | None
+    p: Params, encoded: Encoded, marks: Array, judged: JudgeStates | None, key: Array | None
 ) -> tuple[ReviewScores, Encoded]:
     """Also gives what it has learned of the words, for a matching head to label their chunks."""
     keys, real = split_key(key, 5), encoded.members.sum(-1)
@@ -63,13 +64,16 @@ def apply(
     cells, links = _link(p, words, similar, real, valid)
     chance = jax.lax.stop_gradient(sigmoid(links) * valid)
     hidden = dense(p["compare"], _beside_partners(words, cells, similar, chance, marks))
-    opinion = [] if judged is None else [_opinion(p, *judged, keys[2])]
+    opinion = [] if judged is None else [_opinion(p, judged.whole, judged.logits, keys[2])]
     for whole in opinion:
         hidden += dense(p["opinion"], whole)[:, :, None]
     compared = gelu(hidden) * real[..., None]
     around = jnp.concatenate([_shifted(compared, 1), compared, _shifted(compared, -1)], -1)
     compared = dropout(keys[3], compared + gelu(dense(p["neighbours"], around)), 0.1, shared=(1, 2))
-    blame = jnp.where(real > 0, dense(p["blame"], compared)[..., 0] - 2, MASKED)
+    blame = dense(p["blame"], compared)[..., 0] - 2
+    if judged is not None:  # Training starts from the judge's own answers, and corrects them.
+        blame += 0.5 * judged.blame
+    blame = jnp.where(real > 0, blame, MASKED)
 
     worst = jnp.maximum(logsumexp(blame, -1, keepdims=True), -20) / 3
     blamed = (jax.nn.softmax(blame)[..., None] * compared).sum(2)
@@ -78,8 +82,8 @@ def apply(
     pair = dropout(keys[4], pair, 0.1, shared=(1,))
     follows = dense(p["follows"], jnp.concatenate([pair, worst, other(worst)], -1))[..., 0]
     follows -= worst[..., 0]
-    if judged is not None:  # Training starts from the judge's own answer, and corrects it.
-        follows += 0.5 * (judged[1][..., 0] - logsumexp(judged[1][..., 1:], -1))
+    if judged is not None:
+        follows += 0.5 * (judged.logits[..., 0] - logsumexp(judged.logits[..., 1:], -1))
 
     for_chunks = encoded._replace(
         states=jnp.concatenate([words, compared], -1),

@@ -9,8 +9,8 @@ from jinja2 import Environment, PackageLoader
 
 from vrnn_jax.errors import InputError
 from vrnn_jax.explanation import DOUBTFUL, Explanation, Link
-from vrnn_jax.jobs.classes import tally_class
-from vrnn_jax.jobs.differences import wordy
+from vrnn_jax.jobs.explaining.differences import wordy
+from vrnn_jax.jobs.marking.classes import tally_class
 from vrnn_jax.render import highlights, names, redline
 from vrnn_jax.render.plain import printable
 from vrnn_jax.results.changes import OF_MEANING, Change, Diff

@@ -1,17 +1,20 @@
 """The result of comparing two versions of a document."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal, get_args
 
+from vrnn_jax.explanation import DifferenceKind
 from vrnn_jax.results.common import Original, Quote, Result
 
-OF_MEANING = ("changed", "added", "removed")
-CHANGE_KINDS = (*OF_MEANING, "reworded", "moved", "formatting")
+ChangeKind = Literal["changed", "added", "removed", "reworded", "moved", "formatting"]
+EditKind = DifferenceKind | Literal["reworded"]
+CHANGE_KINDS: tuple[ChangeKind, ...] = get_args(ChangeKind)
+OF_MEANING: tuple[ChangeKind, ...] = ("changed", "added", "removed")
 
 
 @dataclass(frozen=True)
 class Edit:
-    kind: str
+    kind: EditKind
     a: Quote | None
     b: Quote | None
     starts: tuple[int, int] = field(
@@ -21,7 +24,7 @@ class Edit:
 
 @dataclass(frozen=True)
 class Change:
-    kind: str
+    kind: ChangeKind
     meaning_changed: float
     a: Quote | None
     b: Quote | None

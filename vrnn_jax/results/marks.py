@@ -1,19 +1,21 @@
 """The result of marking an answer against a reference."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, get_args
 
 from vrnn_jax.results.common import Original, Quote, Result
 
-MARK_VERDICTS = ("correct", "partial", "contradictory", "incorrect")
-POINT_VERDICTS = ("given", "missed", "contradicted")
+MarkVerdict = Literal["correct", "partial", "contradictory", "incorrect"]
+PointVerdict = Literal["given", "missed", "contradicted"]
+MARK_VERDICTS: tuple[MarkVerdict, ...] = get_args(MarkVerdict)
+POINT_VERDICTS: tuple[PointVerdict, ...] = get_args(PointVerdict)
 
 
 @dataclass(frozen=True)
 class Point(Quote):
     """A key point of the reference."""
 
-    verdict: str
+    verdict: PointVerdict
     b: Quote | None  # The answer's phrase that gives or contradicts it.
     weight: float
     credit: float  # From 0 to 1. The mark is the weighted mean of these.
@@ -27,7 +29,7 @@ class Mark(Result):
     )  # fmt: skip
 
     mark: float | None = None
-    verdict: str | None = None
+    verdict: MarkVerdict | None = None
     needs_review: bool = False
     feedback: str = ""
     points: tuple[Point, ...] = ()

@@ -18,7 +18,7 @@ from starlette.responses import FileResponse, HTMLResponse, JSONResponse, Respon
 
 from vrnn_jax.errors import InputError, VrnnError
 from vrnn_jax.jobs.catalogue import JOBS
-from vrnn_jax.jobs.scripts import question_of, references_of
+from vrnn_jax.jobs.marking.submissions import question_of, references_of
 from vrnn_jax.render import page
 from vrnn_jax.server import bodies, downloads
 from vrnn_jax.server.guard import Guard, refusal

@@ -82,19 +82,11 @@ def with_reviewer_of(name: PathLike, tuned: Saved) -> Saved:
     if not (reviewer := origin.settings.get("reviewer")):
         return tuned
     reviewer["judging"]["blend"] = 0.0
-    parts = [part for part in ("reviewer", "judge") if part in origin.settings]
+    parts = [part for part in ("reviewer", "judges") if part in origin.settings]
     return tuned._replace(
         settings=tuned.settings | {part: origin.settings[part] for part in parts},
         arrays=tuned.arrays | {part: halved(origin.arrays[part]) for part in parts},
     )
-
-
-def without_trained_judge(model: Saved) -> Saved:
-    settings, arrays = (
-        {name: x for name, x in own.items() if name != "judge"}
-        for own in (model.settings, model.arrays)
-    )
-    return model._replace(settings=settings, arrays=arrays)
 
 
 def weights_digest(name: PathLike) -> str:

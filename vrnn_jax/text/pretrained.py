@@ -95,7 +95,7 @@ def _advice(source: Pretrained) -> str:
 class Checkpoint:
     """An encoder's tokenizer, and its tensors on request."""
 
-    def __init__(self, source: Pretrained, folder: str | None):
+    def __init__(self, source: Pretrained, folder: str | None, verify: bool = True):
         self.source = source
         paths = [locate_file(source, name, folder) for name in (WEIGHTS, TOKENIZER)]
         self._weights = paths[0]
@@ -110,7 +110,7 @@ class Checkpoint:
             self.tokenizer.token_to_id(name) or 0 for name in ("[CLS]", "[SEP]", "[UNK]")
         )
         stamps = [(str(p.resolve()), p.stat().st_size, p.stat().st_ctime_ns) for p in paths]
-        if (
+        if verify and (
             remember("checked", stamps, lambda: self.checksum().encode()).decode()
             != source.checksum
         ):
@@ -147,3 +147,8 @@ class Checkpoint:
                     digest.update(tensor.data)
         digest.update(json.dumps(sorted(self.tokenizer.get_vocab(False).items())).encode())
         return digest.hexdigest()
+
+
+def checksum_of(source: Pretrained) -> str:
+    """Of a model on the hub that no saved model names yet."""
+    return Checkpoint(source, None, verify=False).checksum()

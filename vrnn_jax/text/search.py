@@ -60,3 +60,9 @@ class SentenceIndex:
                     dict.fromkeys(self._postings[term][: 10 * _MOST_POSTINGS], self.weight(term))
                 )
         return [number for number, _ in scores.most_common(count)]
+
+
+def word_overlap(a: str, b: str) -> float:
+    """The share of b's words that a has."""
+    known, own = set(stems_of(a)), stems_of(b)
+    return sum(word in known for word in own) / max(len(own), 1)

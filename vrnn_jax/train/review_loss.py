@@ -9,7 +9,7 @@ import numpy as np
 from jax import Array
 
 from vrnn_jax.arrays.forest import padded
-from vrnn_jax.arrays.reviews import Exhibit
+from vrnn_jax.arrays.reviews import Side
 from vrnn_jax.decode.grid import Grid
 from vrnn_jax.nn.review import ReviewScores
 from vrnn_jax.train.losses import binary_cross_entropy
@@ -26,10 +26,10 @@ class Labels(NamedTuple):
     same: Any
 
 
-class Lesson(NamedTuple):
+class ReviewExample(NamedTuple):
     source: str
-    a: Exhibit
-    b: Exhibit
+    a: Side
+    b: Side
     labels: Labels
     grid: Grid | None = None  # Of chunk links.
 
@@ -39,8 +39,8 @@ def no_labels(words_a: int, words_b: int) -> Labels:
     return Labels(*(np.zeros((2, *shape), np.float32) for shape in shapes))
 
 
-def stack_labels(lessons: Sequence[Lesson], rows: int, words: int) -> Labels:
-    each = [lesson.labels for lesson in lessons] + [no_labels(0, 0)] * (rows - len(lessons))
+def stack_labels(examples: Sequence[ReviewExample], rows: int, words: int) -> Labels:
+    each = [example.labels for example in examples] + [no_labels(0, 0)] * (rows - len(examples))
     fields = zip(zip(*each, strict=True), no_labels(words, words), strict=True)
     return Labels(*(np.stack([padded(x, *full.shape) for x in own]) for own, full in fields))
 

@@ -1,6 +1,8 @@
 """Fits the judge's adapters to training pairs."""
 
-from collections.abc import Callable, Sequence
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -8,19 +10,22 @@ import numpy as np
 from jax import Array
 
 from vrnn_jax import runtime
-from vrnn_jax.arrays.batching import group_by_shape, scatter
-from vrnn_jax.arrays.judgements import JudgeBatch, judge_batch, length_for
+from vrnn_jax.arrays.batching import by_shape, scatter
+from vrnn_jax.arrays.forest import round_up
+from vrnn_jax.arrays.judgements import JudgeBatch, judge_batch, length_for, shortest_for
 from vrnn_jax.experiment.judge.pairs import TrainingPair
-from vrnn_jax.judge.cross_encoder import pretrained_weights
+from vrnn_jax.judge.backbone import Backbone
 from vrnn_jax.models import judging
-from vrnn_jax.nn.deberta import DebertaSizes
 from vrnn_jax.nn.layers import Params
 from vrnn_jax.store.judge_weights import EMBEDDINGS, label_order
+from vrnn_jax.store.npz import flatten
+from vrnn_jax.system.cache import cache_dir, code_fingerprint
 from vrnn_jax.text.pretrained import Checkpoint
 from vrnn_jax.train import adam
 from vrnn_jax.train.judge_loss import Targets, judge_loss
 
-_SLOTS = 1024  # Of a batch on each device. On a CPU, more are slower.
+# Of a batch on each device. On a CPU, more slots are slower, and a small table needs many steps.
+_MOST_SLOTS, _MOST_ROWS = 1024, 16
 _ALLOWED = {
     "entailment": (True, False, False),
     "neutral": (False, True, False),
@@ -29,15 +34,35 @@ _ALLOWED = {
 }
 
 
-def _rows(length: int) -> int:
-    return _SLOTS // length * runtime.mesh().shape[runtime.DATA]
+def _room(length: int) -> tuple[int, int]:
+    """The rows and slots of a batch, in which pairs of the usual size fill both."""
+    usual, devices = (shortest_for(length) + length) // 2, runtime.mesh().shape[runtime.DATA]
+    rows = min(_MOST_ROWS, _MOST_SLOTS // usual)
+    return rows * devices, max(length, round_up(rows * usual, 32)) * devices
+
+
+def _shuffled_batches(
+    pairs: Sequence[TrainingPair], rng: np.random.Generator
+) -> list[tuple[list[TrainingPair], int]]:
+    batches = list[tuple[list[TrainingPair], int]]()
+    lengths = [length_for(x.encoded) for x in pairs]
+    for length, numbers in by_shape(lengths, rng.permutation(len(pairs)).tolist()).items():
+        (rows, slots), own = _room(length), list[TrainingPair]()
+        for pair in (pairs[i] for i in numbers):
+            if len(own) == rows or sum(len(x.encoded.ids) for x in (*own, pair)) > slots:
+                batches.append((own, length))
+                own = []
+            own.append(pair)
+        batches.append((own, length))
+    return [batches[i] for i in rng.permutation(len(batches))]
 
 
 def _batch(
     files: Checkpoint, pairs: Sequence[TrainingPair], length: int
 ) -> tuple[JudgeBatch, Targets]:
-    rows = _rows(length)
-    batch = judge_batch([x.encoded for x in pairs], rows, length, partial(files.rows, EMBEDDINGS))
+    rows, slots = _room(length)
+    embeddings = partial(files.rows, EMBEDDINGS)
+    batch = judge_batch([x.encoded for x in pairs], length, rows, slots, embeddings)
     is_row, faulty = batch.real.any(1), [x.relation != "entailment" for x in pairs]
     labels = np.zeros((rows, 3), bool)
     labels[: len(pairs), label_order(files)] = [_ALLOWED[x.relation] for x in pairs]
@@ -51,20 +76,28 @@ def _batch(
     )
 
 
+@contextmanager
+def resumable(plan: adam.Plan, start: Params, pairs: Sequence[TrainingPair]) -> Iterator[adam.Plan]:
+    """The plan with a checkpoint, which is kept until the block has ended well."""
+    digest = hashlib.sha256(repr((plan, [x.relation for x in pairs])).encode())
+    for array in (*flatten(start).values(), *(x.encoded.ids for x in pairs)):
+        digest.update(array.tobytes())
+    checkpoint = cache_dir("checkpoints") / f"{digest.hexdigest()[:16]}-{code_fingerprint()}.npz"
+    yield plan._replace(checkpoint=checkpoint)
+    checkpoint.unlink(missing_ok=True)
+
+
 def fit_adapters(
-    files: Checkpoint,
+    backbone: Backbone,
     params: Params,
     pairs: Sequence[TrainingPair],
     plan: adam.Plan,
     report: Callable[[Params], str] | None = None,
 ) -> Params:
-    sizes, lengths = DebertaSizes.of(files.source.config), [length_for(x.encoded) for x in pairs]
-
     def loss(params: Params, frozen: Params, batch: Any, _: Array) -> Array:
-        return judge_loss(*judging.apply(sizes, params, frozen, batch[0]), batch[1])
+        return judge_loss(*judging.apply(backbone.sizes, params, frozen, batch[0]), batch[1])
 
     def epoch(rng: np.random.Generator) -> list[Callable[[], Any]]:
-        batches = group_by_shape(lengths, _rows, rng)
-        return [partial(_batch, files, [pairs[i] for i in own], n) for n, own in batches]
+        return [partial(_batch, backbone.files, *own) for own in _shuffled_batches(pairs, rng)]
 
-    return adam.fit(loss, params, pretrained_weights(files), epoch, plan, report)
+    return adam.fit(loss, params, backbone.frozen_weights(), epoch, plan, report)

@@ -4,6 +4,7 @@ import io
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,8 @@ from vrnn_jax.compare.retrieval import Encoders
 from vrnn_jax.compare.sources import Sources
 from vrnn_jax.corpus.claims.examples import Example, Relation
 from vrnn_jax.corpus.claims.mixture import Quota
+from vrnn_jax.corpus.claims.planted import from_variants
+from vrnn_jax.corpus.edits.variants import read_variants
 from vrnn_jax.errors import InputError
 from vrnn_jax.jobs.check import read_claims, read_sources
 from vrnn_jax.judge.encoding import encode
@@ -40,6 +43,10 @@ class TrainingPair(NamedTuple):
     encoded: Encoded
     relation: Relation
     blamed: np.ndarray  # [piece] All false for a faulty statement whose fault is not marked.
+
+    @classmethod
+    def without_spans(cls, encoded: Encoded, relation: Relation) -> "TrainingPair":
+        return cls(encoded, relation, np.zeros(len(encoded.ids), bool))
 
 
 def _overlaps(span: Span, others: Iterable[Span]) -> bool:
@@ -104,6 +111,15 @@ def training_pairs(
         queries = queries_for(sources, [x.statement for x in own], encoders)
         for claim, parts in zip(own, queries, strict=True):
             yield from _pairs(files, claim, parts)
+
+
+def edit_pairs(
+    files: Checkpoint, encoders: Encoders, count: int, rng: Random
+) -> list[TrainingPair]:
+    """A sample of the project's own one-word edits and rewordings."""
+    edits = list(from_variants(read_variants("train")))
+    claims = list(labelled_claims(rng.sample(edits, min(count, len(edits)))))
+    return list(training_pairs(files, encoders, claims))
 
 
 def cached_pairs(

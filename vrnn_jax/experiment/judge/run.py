@@ -9,20 +9,19 @@ from vrnn_jax.compare.queries import encoders_of
 from vrnn_jax.compare.retrieval import Encoders
 from vrnn_jax.corpus.claims.mixture import mixture
 from vrnn_jax.corpus.claims.public import JUDGED_SETS, NEVER_TRAINED_ON, as_example, held_out_rows
+from vrnn_jax.engine.core import Engine
 from vrnn_jax.engine.loading import open_engine
 from vrnn_jax.errors import ModelError
 from vrnn_jax.experiment.judge.calibration import Trial, calibrate, figures, outcomes, trials
-from vrnn_jax.experiment.judge.fit import fit_adapters
+from vrnn_jax.experiment.judge.fit import fit_adapters, resumable
 from vrnn_jax.experiment.judge.pairs import TrainingPair, cached_pairs, labelled_claims, within
+from vrnn_jax.judge.backbone import Backbone, open_backbone
 from vrnn_jax.judge.cross_encoder import CrossEncoder
-from vrnn_jax.judge.interface import Calibration
 from vrnn_jax.models import judging
 from vrnn_jax.nn.layers import Params
 from vrnn_jax.store import saved
-from vrnn_jax.store.judge_weights import deberta_layer
-from vrnn_jax.system.cache import cache_dir, code_fingerprint
-from vrnn_jax.system.files import fingerprint
-from vrnn_jax.text.pretrained import Checkpoint
+from vrnn_jax.store.judge_weights import deberta_from_hub, deberta_layer
+from vrnn_jax.text.pretrained import JUDGE, Checkpoint
 from vrnn_jax.train.adam import Plan
 
 _BATCHES_PER_STEP, _STAGES = 2, 6
@@ -42,6 +41,7 @@ class Recipe(NamedTuple):
     epochs: int
     learning_rate: float
     seed: int
+    pretrained: str | None = None
     data_dir: str | None = None
     encoder_dir: str | None = None
     judge_dir: str | None = None
@@ -59,42 +59,52 @@ def _pairs(recipe: Recipe, files: Checkpoint, encoders: Encoders) -> dict[str, l
     return found
 
 
+def _pretrained(recipe: Recipe, own: CrossEncoder | None) -> Backbone:
+    if recipe.pretrained:
+        return open_backbone(deberta_from_hub(recipe.pretrained), recipe.judge_dir)
+    return own.backbone if own else open_backbone(JUDGE, recipe.judge_dir)
+
+
+def _start(recipe: Recipe, engine: Engine) -> CrossEncoder:
+    own = engine.judges.get("check")
+    if engine.without_judge:
+        raise ModelError(engine.without_judge)
+    if recipe.keep_adapters:
+        if not own:
+            raise ModelError(f"the model {engine.name} has no adapters to keep")
+        return own
+    backbone, spec = _pretrained(recipe, own), judging.JudgeSpec(recipe.adapted_layers, recipe.rank)
+    if spec.adapted_layers > backbone.sizes.layers:
+        raise ModelError(f"the pretrained judge has only {backbone.sizes.layers} layers")
+    layer = deberta_layer(backbone.files, "float32", 0)
+    return CrossEncoder(backbone, judging.init(jax.random.key(recipe.seed), spec, layer))
+
+
 def train_judge(recipe: Recipe) -> tuple[saved.Saved, dict[str, Any]]:
     engine = open_engine(recipe.init, recipe.encoder_dir, judge_dir=recipe.judge_dir)
-    if not (frozen := engine.require_reviewer("check").judge):
-        raise ModelError(f"the model {engine.name} has no pretrained judge to adapt: use best")
-    spec, files = judging.JudgeSpec(recipe.adapted_layers, recipe.rank), frozen.files
-    if spec.adapted_layers > frozen.sizes.layers:
-        raise ModelError(f"the judge of {engine.name} has only {frozen.sizes.layers} layers")
-    start = judging.init(jax.random.key(recipe.seed), spec, deberta_layer(files, "float32", 0))
-    if recipe.keep_adapters:
-        if not isinstance(engine.judge, CrossEncoder):
-            raise ModelError(f"the model {engine.name} has no adapters to keep")
-        start = engine.judge.params
-    encoders = encoders_of(engine, CrossEncoder(files, start, Calibration()))
+    start = _start(recipe, engine)
+    backbone, encoders = start.backbone, encoders_of(engine, start)
+    assert start.params
 
     def held_out(name: str, most: int) -> list[Trial]:
         rows = held_out_rows(name, recipe.data_dir)[:most]
         return trials(encoders, map(as_example, rows))
 
     def report(params: Params) -> str:
-        judge = CrossEncoder(files, params, Calibration())
+        judge = CrossEncoder(backbone, params)
         return ", ".join(f"{name} AUC {outcomes(judge, x).auc:.3f}" for name, x in watched.items())
 
-    parts = _pairs(recipe, files, encoders)
+    parts = _pairs(recipe, backbone.files, encoders)
     watched = {name: held_out(name, (recipe.held_out_texts + 1) // 2) for name in _WATCHED}
-    identity = fingerprint(recipe, {name: len(own) for name, own in parts.items()})
-    checkpoint = cache_dir("checkpoints") / f"{identity}-{code_fingerprint()}.npz"
-    plan = Plan(recipe.epochs, recipe.learning_rate, recipe.seed, checkpoint=checkpoint)
-    plan = plan._replace(batches_per_step=_BATCHES_PER_STEP, stages=_STAGES)
     pairs = [pair for own in parts.values() for pair in own]
-    judge = CrossEncoder(files, fit_adapters(files, start, pairs, plan, report), Calibration())
-
-    names = (*JUDGED_SETS, *NEVER_TRAINED_ON)
-    sets = {name: outcomes(judge, held_out(name, recipe.held_out_texts)) for name in names}
+    plan = Plan(recipe.epochs, recipe.learning_rate, recipe.seed)
+    plan = plan._replace(batches_per_step=_BATCHES_PER_STEP, stages=_STAGES)
+    with resumable(plan, start.params, pairs) as plan:
+        judge = CrossEncoder(backbone, fit_adapters(backbone, start.params, pairs, plan, report))
+        names = (*JUDGED_SETS, *NEVER_TRAINED_ON)
+        sets = {name: outcomes(judge, held_out(name, recipe.held_out_texts)) for name in names}
     judge.calibration = calibrate(sets[name] for name in JUDGED_SETS)
-    checkpoint.unlink(missing_ok=True)
-    engine.judge = judge
+    engine.judges = {**engine.judges, "check": judge}
     return engine.added_to(saved.read(recipe.init)), {
         "pairs": {name: len(own) for name, own in parts.items()},
         "calibration": judge.calibration._asdict(),

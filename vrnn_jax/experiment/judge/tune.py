@@ -1,22 +1,29 @@
-"""Goes on training a judge's adapters on a user's labelled texts."""
+"""Goes on training one job's adapters on a user's labelled rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from random import Random
 
 from vrnn_jax.compare.interface import Statement
 from vrnn_jax.compare.queries import encoders_of, queries_for
+from vrnn_jax.compare.retrieval import Encoders
 from vrnn_jax.compare.sources import Sources
 from vrnn_jax.corpus.claims.examples import Example, Relation
-from vrnn_jax.corpus.claims.planted import from_variants
-from vrnn_jax.corpus.edits.variants import read_variants
 from vrnn_jax.documents.opening import as_list
 from vrnn_jax.engine.core import Engine
 from vrnn_jax.errors import InputError
 from vrnn_jax.experiment.judge.fit import fit_adapters
-from vrnn_jax.experiment.judge.pairs import TrainingPair, labelled_claims, training_pairs
+from vrnn_jax.experiment.judge.pairs import (
+    TrainingPair,
+    edit_pairs,
+    labelled_claims,
+    training_pairs,
+)
+from vrnn_jax.experiment.judge.points import from_judgement, point_pairs
 from vrnn_jax.judge.cross_encoder import CrossEncoder
+from vrnn_jax.judge.word_states import both_directions
 from vrnn_jax.readers.labelled_tables import Judgement
 from vrnn_jax.train.adam import Plan
+from vrnn_jax.train.review_loss import ReviewExample
 
 EPOCHS, LEARNING_RATE = 3, 0.0005
 _MOST_REPEATS = 4
@@ -31,6 +38,42 @@ def _example(judgement: Judgement) -> Example:
     return Example(tuple(as_list(judgement.row.a)), judgement.row.b, relation, spans)
 
 
+def claim_pairs(
+    judge: CrossEncoder, encoders: Encoders, judgements: Sequence[Judgement]
+) -> Iterator[TrainingPair]:
+    def weakest(sources: Sources, claims: list[Statement]) -> list[Statement]:
+        """A faulty text without spans is taken to be at fault where the judge doubts it most."""
+        queries = [part for own in queries_for(sources, claims, encoders) for part in own]
+        logits = [x.logit for x in judge.score([part.pair for part in queries])]
+        return [queries[logits.index(min(logits))].statement]
+
+    claims = list(labelled_claims(map(_example, judgements), weakest))
+    return training_pairs(judge.files, encoders, claims)
+
+
+def answer_pairs(
+    judge: CrossEncoder, encoders: Encoders, judgements: Sequence[Judgement]
+) -> Iterator[TrainingPair]:
+    rng = Random(0)
+    return point_pairs(judge.files, encoders, (from_judgement(x, rng) for x in judgements))
+
+
+def sentence_pairs(
+    judge: CrossEncoder, example: ReviewExample, value: float, one_way: bool
+) -> list[TrainingPair]:
+    """Of two texts that differ, only the direction that the judge doubts more is known to fail."""
+    a, b = example.a, example.b
+    assert a.judged and b.judged
+    forward, backward = both_directions(judge.files, a.reading, b.reading)
+    if value > 0.5:
+        directions = [forward] if one_way else [forward, backward]
+        return [TrainingPair.without_spans(x, "entailment") for x in directions]
+    of_a, of_b = (x.logits[0] - x.logits[1:].max() for x in (a.judged, b.judged))
+    return [
+        TrainingPair.without_spans(forward if one_way or of_b < of_a else backward, "unsupported")
+    ]
+
+
 def _balanced(pairs: Sequence[TrainingPair]) -> list[TrainingPair]:
     """Most claims are sound, and the judge must not learn to pass them for that reason."""
     sound = [x for x in pairs if x.relation == "entailment"]
@@ -39,22 +82,14 @@ def _balanced(pairs: Sequence[TrainingPair]) -> list[TrainingPair]:
 
 
 def tune_judge(
-    engine: Engine, judge: CrossEncoder, judgements: Sequence[Judgement], plan: Plan
+    engine: Engine, judge: CrossEncoder, pairs: Sequence[TrainingPair], plan: Plan
 ) -> CrossEncoder:
-    encoders = encoders_of(engine, judge)
-
-    def weakest(sources: Sources, claims: list[Statement]) -> list[Statement]:
-        """A faulty text without spans is taken to be at fault where the judge doubts it most."""
-        queries = [part for own in queries_for(sources, claims, encoders) for part in own]
-        logits = [x.logit for x in judge.score([part.pair for part in queries])]
-        return [queries[logits.index(min(logits))].statement]
-
-    def pairs_of(examples: Sequence[Example]) -> list[TrainingPair]:
-        return list(training_pairs(judge.files, encoders, [*labelled_claims(examples, weakest)]))
-
-    if not (own := pairs_of(list(map(_example, judgements)))):
-        raise InputError("every text is copied word for word, so there is nothing to learn")
-    edits = list(from_variants(read_variants("train")))
-    replayed = Random(plan.seed).sample(edits, min(_MOST_REPLAYED, len(own) // 2))
-    params = fit_adapters(judge.files, judge.params, _balanced(own) + pairs_of(replayed), plan)
-    return CrossEncoder(judge.files, params, judge.calibration)
+    assert judge.params
+    if not pairs:
+        raise InputError(
+            "every text is blank or copied word for word, so there is nothing to learn"
+        )
+    count = min(_MOST_REPLAYED, len(pairs) // 2)
+    replayed = edit_pairs(judge.files, encoders_of(engine, judge), count, Random(plan.seed))
+    params = fit_adapters(judge.backbone, judge.params, _balanced(pairs) + replayed, plan)
+    return CrossEncoder(judge.backbone, params, judge.calibration)

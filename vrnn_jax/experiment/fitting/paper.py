@@ -14,7 +14,7 @@ from vrnn_jax.corpus.datasets import Dataset
 from vrnn_jax.corpus.splits import dev_mask
 from vrnn_jax.engine.labeller import Labeller, comparisons, ensemble, members
 from vrnn_jax.errors import InputError
-from vrnn_jax.experiment.fitted import Fitted, Predictor
+from vrnn_jax.experiment.fitting.fitted import Fitted, Predictor
 from vrnn_jax.metrics.f1 import f1_scores
 from vrnn_jax.models.paper import PaperSpec
 from vrnn_jax.text.vectors import new_vectors

@@ -10,13 +10,13 @@ from vrnn_jax.documents.opening import as_list
 from vrnn_jax.engine.core import Engine
 from vrnn_jax.errors import InputError
 from vrnn_jax.jobs.catalogue import JOBS
-from vrnn_jax.jobs.scripts import question_of
+from vrnn_jax.jobs.marking.submissions import question_of
 from vrnn_jax.metrics.correlation import correlations
 from vrnn_jax.metrics.labels import auc, balanced_accuracy, set_f1
 from vrnn_jax.readers.labelled_tables import Judgement
 from vrnn_jax.results.changes import OF_MEANING
 from vrnn_jax.system.progress import counted
-from vrnn_jax.text.search import stems_of
+from vrnn_jax.text.search import stems_of, word_overlap
 
 OF_VERDICTS = "Balanced accuracy"
 _RESAMPLES, _LEAST_GROUPS, _MISTAKES = 1000, 10, 10
@@ -35,12 +35,6 @@ class Outcome(NamedTuple):
 
 def as_text(side: Any) -> str:
     return " ".join(str(x or "") for x in as_list(side))
-
-
-def word_overlap(a: str, b: str) -> float:
-    """The share of b's words that a has."""
-    known = set(stems_of(a))
-    return float(np.mean([word in known for word in stems_of(b)] or [False]))
 
 
 def characters(spans: Iterable[Sequence[int]]) -> set[int]:
@@ -83,7 +77,8 @@ def _outcome(job: str, judgement: Judgement, result: Any, one_way: bool) -> Outc
 def run_on(
     engine: Engine, job: str, judgements: Sequence[Judgement], one_way: bool
 ) -> list[Outcome]:
-    engine.require_reviewer(job)
+    if job == "explain":
+        engine.require_reviewer(job)
     results = counted(job, JOBS[job].run(engine, [x.row for x in judgements]), len(judgements))
     return [_outcome(job, *both, one_way) for both in zip(judgements, results, strict=True)]
 

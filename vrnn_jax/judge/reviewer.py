@@ -9,11 +9,12 @@ import jax
 from vrnn_jax import runtime
 from vrnn_jax.arrays.batching import group_by_shape
 from vrnn_jax.arrays.grids import GridBatcher, Shape
-from vrnn_jax.arrays.reviews import Exhibit, ReviewBatch, review_batch, review_shape
+from vrnn_jax.arrays.reviews import ReviewBatch, Side, review_batch, review_shape
 from vrnn_jax.decode.grid import Grid
 from vrnn_jax.decode.opinions import Checking, Judging, Marking, Opinion, scaled
-from vrnn_jax.engine.hearings import judge_pairs
-from vrnn_jax.engine.judge import Judge, open_judge
+from vrnn_jax.judge.backbone import open_backbone
+from vrnn_jax.judge.cross_encoder import CrossEncoder
+from vrnn_jax.judge.word_states import read_both_ways
 from vrnn_jax.models.matcher import probabilities
 from vrnn_jax.models.reviewing import ReviewSpec, review_model
 from vrnn_jax.nn.layers import Params
@@ -27,7 +28,7 @@ from vrnn_jax.text.vectors import PcaVectors
 _WORDS_PER_BATCH = 128
 _PAIRS_AT_ONCE = 128  # Bounds the memory of the judge's states, and the wait for a result.
 
-Exhibits = tuple[Exhibit, Exhibit]
+Sides = tuple[Side, Side]
 
 
 @cache
@@ -52,7 +53,7 @@ class Reviewer:
         spec: ReviewSpec,
         weights: Params,
         encoder: EncoderFiles,
-        judge: Judge | None,
+        judge: CrossEncoder | None,
         judging: Judging,
         checking: Checking | None = None,
         marking: Marking | None = None,
@@ -68,9 +69,13 @@ class Reviewer:
         self.batcher = GridBatcher(encoder, self.word_vectors, False, False)
 
     @classmethod
-    def from_saved(cls, saved: Saved, encoder: EncoderFiles, judge_dir: str | None) -> "Reviewer":
+    def from_saved(
+        cls, saved: Saved, encoder: EncoderFiles, judge: CrossEncoder | None, judge_dir: str | None
+    ) -> "Reviewer":
+        """`judge` is the trained one that it reads, if there is one."""
         settings = saved.settings["reviewer"]
-        judge = settings["judge"] and open_judge(Pretrained.from_json(settings["judge"]), judge_dir)
+        if settings["judge"] and not judge:
+            judge = CrossEncoder(open_backbone(Pretrained.from_json(settings["judge"]), judge_dir))
         spec, judging = ReviewSpec(**settings["architecture"]), Judging(**settings["judging"])
         checking = Checking(**settings["checking"]) if settings.get("checking") else None
         marking = Marking(**settings["marking"]) if settings.get("marking") else None
@@ -79,6 +84,10 @@ class Reviewer:
     def with_weights(self, weights: Params) -> "Reviewer":
         settings = self.judging, self.checking, self.marking
         return Reviewer(self.spec, weights, self._encoder, self.judge, *settings)
+
+    def with_judge(self, judge: CrossEncoder) -> "Reviewer":
+        settings = self.judging, self.checking, self.marking
+        return Reviewer(self.spec, self.weights, self._encoder, judge, *settings)
 
     def added_to(self, saved: Saved) -> Saved:
         settings = {
@@ -98,23 +107,25 @@ class Reviewer:
     def _on_device(self) -> Any:
         return runtime.put(self.weights, self._mesh)
 
-    def with_hearings(self, pairs: Sequence[Exhibits]) -> Iterator[Exhibits]:
+    def with_judge_states(self, pairs: Sequence[Sides]) -> Iterator[Sides]:
         """The pairs with the judge's states, if there is a judge."""
         for start in range(0, len(pairs), _PAIRS_AT_ONCE):
             part = pairs[start : start + _PAIRS_AT_ONCE]
             if self.judge is None or part[0][0].judged:
                 yield from part
                 continue
-            judged = judge_pairs(self.judge, [(a.reading, b.reading) for a, b in part])
+            judged = read_both_ways(self.judge, [(a.reading, b.reading) for a, b in part])
             for (a, b), (first, second) in zip(part, judged, strict=True):
                 yield a._replace(judged=first), b._replace(judged=second)
 
-    def review(self, pairs: Sequence[Exhibits]) -> Iterator[tuple[Opinion, Grid]]:
+    def review(self, pairs: Sequence[Sides]) -> Iterator[tuple[Opinion, Grid]]:
         """For pairs that fit a shape."""
         for start in range(0, len(pairs), _PAIRS_AT_ONCE):
-            yield from self._review(list(self.with_hearings(pairs[start : start + _PAIRS_AT_ONCE])))
+            yield from self._review(
+                list(self.with_judge_states(pairs[start : start + _PAIRS_AT_ONCE]))
+            )
 
-    def _review(self, pairs: list[Exhibits]) -> Iterator[tuple[Opinion, Grid]]:
+    def _review(self, pairs: list[Sides]) -> Iterator[tuple[Opinion, Grid]]:
         def build(shape: Shape, numbers: list[int]) -> ReviewBatch:
             return review_batch(self.batcher, [pairs[i] for i in numbers], _rows(shape), shape)
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from vrnn_jax.explanation import DOUBTFUL, Difference, Link, Rewording, Text
+from vrnn_jax.explanation import DOUBTFUL, Difference, DifferenceKind, Link, Rewording, Text
 from vrnn_jax.text.readings import plain_word
 from vrnn_jax.text.words import is_punctuation
 
@@ -13,10 +13,10 @@ _WORST_FIRST = ("opposite", "changed", "more_general", "more_specific", "omitted
 _WORD = re.compile(r"[^\W_]+|[^\s*_`\"]")
 
 
-class Finding(NamedTuple):
+class ChunkDifference(NamedTuple):
     """A difference, by chunk numbers."""
 
-    kind: str
+    kind: DifferenceKind
     a: tuple[int, ...]
     b: tuple[int, ...]
     confidence: float
@@ -35,13 +35,13 @@ def wordy(text: Text, chunks: Sequence[int]) -> tuple[int, ...]:
     return tuple(i for i in chunks if not all(map(is_punctuation, text.chunks[i].text.split())))
 
 
-def shared_out(findings: Sequence[Finding], different: float) -> list[Finding]:
-    """Turns blame into confidence, given that the pair differs only if some finding is real."""
-    blames = [min(max(finding.confidence, 1e-6), 1 - 1e-6) for finding in findings]
+def shared_out(differences: Sequence[ChunkDifference], different: float) -> list[ChunkDifference]:
+    """Turns blame into confidence, given that the pair differs only if some difference is real."""
+    blames = [min(max(difference.confidence, 1e-6), 1 - 1e-6) for difference in differences]
     some = 1 - math.prod(1 - blame for blame in blames)
     return [
         x._replace(confidence=different * blame / some)
-        for x, blame in zip(findings, blames, strict=True)
+        for x, blame in zip(differences, blames, strict=True)
     ]
 
 

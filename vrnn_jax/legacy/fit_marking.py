@@ -1,4 +1,4 @@
-"""Fits how `mark` weighs a key point's signs. People label whole answers, so an answer's log-odds
+"""Fits how `mark` weighs a key point's features. People label whole answers, so an answer's log-odds
 are the mean of its points'."""
 
 from collections.abc import Iterator, Sequence
@@ -13,16 +13,17 @@ from vrnn_jax.corpus.outside import read_outside
 from vrnn_jax.decode.opinions import Marking
 from vrnn_jax.engine.core import Engine
 from vrnn_jax.errors import InputError, UnavailableError
-from vrnn_jax.jobs.credit import SIGNS, Attempt, Findings, examine
-from vrnn_jax.jobs.mark import assess, evident, point_weights
-from vrnn_jax.jobs.scripts import read_script
+from vrnn_jax.jobs.marking.credit import evident
+from vrnn_jax.jobs.marking.submissions import Attempt, read_submission
+from vrnn_jax.legacy.credit import FEATURES, PointFeatures, point_features
+from vrnn_jax.legacy.marking import assess
 from vrnn_jax.metrics.labels import auc
 from vrnn_jax.readers.labelled_tables import Judgement
 from vrnn_jax.readers.rows import Row
 from vrnn_jax.system.progress import Progress
 
 _PULL, _PULL_TO_PRIOR = 1.0, 8.0
-_GIST_PULL, _GIST_PULL_TO_PRIOR = (
+_STATE_PULL, _STATE_PULL_TO_PRIOR = (
     1000.0,
     200.0,
 )  # The judge's states have many numbers to overfit with.
@@ -33,27 +34,22 @@ _FROM_CONTRADICTION = (
 
 
 class MarkedAnswer(NamedTuple):
-    findings: Findings
+    measured: PointFeatures
     weights: np.ndarray  # Of the points. They sum to 1.
     value: float
     contradictory: bool = False
 
     @property
-    def features(self) -> np.ndarray:
-        return self.weights @ np.c_[self.findings.signs, self.findings.gists]
+    def inputs(self) -> np.ndarray:
+        return self.weights @ np.c_[self.measured.features, self.measured.states]
 
 
-def _examined(engine: Engine, attempts: Sequence[Attempt]) -> Iterator[Findings]:
+def _examined(engine: Engine, attempts: Sequence[Attempt]) -> Iterator[PointFeatures]:
     with Progress("reading answers", len(attempts), "answers") as progress:
         for start in range(0, len(attempts), _AT_ONCE):
-            for findings in examine(engine, attempts[start : start + _AT_ONCE]):
+            for measured in point_features(engine, attempts[start : start + _AT_ONCE]):
                 progress.update()
-                yield findings
-
-
-def _attempts(row: Row) -> list[Attempt]:
-    script = read_script(row)
-    return [Attempt(script, reference) for reference in script.references]
+                yield measured
 
 
 def _examples(
@@ -61,17 +57,20 @@ def _examples(
 ) -> dict[int, MarkedAnswer]:
     """By the judgement's number. With several references, the one that `marking` likes best counts."""
     own = [
-        (n, x) for n, given in enumerate(judgements) for x in _attempts(given.row) if not evident(x)
+        (n, x)
+        for n, given in enumerate(judgements)
+        for x in read_submission(given.row).attempts()
+        if not evident(x)
     ]
     found: dict[int, MarkedAnswer] = {}
 
     def liking(x: MarkedAnswer) -> float:
-        return assess(x.findings, marking).margin(x.weights) if marking else 0
+        return assess(x.measured, marking).margin(x.weights) if marking else 0
 
-    for (n, attempt), findings in zip(own, _examined(engine, [x for _, x in own]), strict=True):
-        weights, given = point_weights(attempt), judgements[n]
+    for (n, attempt), measured in zip(own, _examined(engine, [x for _, x in own]), strict=True):
+        weights, given = np.array(attempt.reference.weights), judgements[n]
         new = MarkedAnswer(
-            findings, weights / weights.sum(), given.value or 0, given.label == "contradictory"
+            measured, weights / weights.sum(), given.value or 0, given.label == "contradictory"
         )
         found[n] = max(found.get(n, new), new, key=liking)
     return found
@@ -111,37 +110,39 @@ def _regress(
 
 
 def _named(weights: np.ndarray) -> dict[str, float]:
-    return dict(zip(SIGNS, weights.round(4).tolist(), strict=False))
+    return dict(zip(FEATURES, weights.round(4).tolist(), strict=False))
 
 
 def _fit_given(
     examples: Sequence[MarkedAnswer], prior: Marking | None = None
 ) -> tuple[dict[str, float], list[float]]:
     x, y = (
-        np.array([one.features for one in examples]),
+        np.array([one.inputs for one in examples]),
         np.array([one.value for one in examples], float),
     )
-    pulls = (_PULL_TO_PRIOR, _GIST_PULL_TO_PRIOR) if prior else (_PULL, _GIST_PULL)
-    pull = np.r_[_PULL, np.repeat(pulls, (len(SIGNS) - 1, x.shape[1] - len(SIGNS)))]
+    pulls = (_PULL_TO_PRIOR, _STATE_PULL_TO_PRIOR) if prior else (_PULL, _STATE_PULL)
+    pull = np.r_[_PULL, np.repeat(pulls, (len(FEATURES) - 1, x.shape[1] - len(FEATURES)))]
     start = (
-        np.r_[[prior.weights[name] for name in SIGNS], prior.gist] if prior else np.zeros(len(pull))
+        np.r_[[prior.weights[name] for name in FEATURES], prior.gist]
+        if prior
+        else np.zeros(len(pull))
     )
-    fitted = _regress(x, y, start, pull, list(SIGNS.values()))
-    return _named(fitted), fitted[len(SIGNS) :].round(5).tolist()
+    fitted = _regress(x, y, start, pull, list(FEATURES.values()))
+    return _named(fitted), fitted[len(FEATURES) :].round(5).tolist()
 
 
 def _fit_contradiction(examples: Sequence[MarkedAnswer]) -> dict[str, float]:
     """Among answers that are not correct, each by its likeliest point."""
     wrong, columns = (
         [x for x in examples if x.value < 1],
-        [list(SIGNS).index(x) for x in ("contradicted", "opposed")],
+        [list(FEATURES).index(x) for x in ("contradicted", "opposed")],
     )
     x = np.array(
-        [one.findings.signs[one.findings.signs[:, columns].sum(1).argmax()] for one in wrong]
+        [one.measured.features[one.measured.features[:, columns].sum(1).argmax()] for one in wrong]
     )
-    x[:, list(SIGNS).index("worst_contradiction")] = 0  # It would blame the other points too.
-    truth, size = np.array([one.contradictory for one in wrong], float), len(SIGNS)
-    ways = [int(name in ("contradicted", "opposed", "conflict")) for name in SIGNS]
+    x[:, list(FEATURES).index("worst_contradiction")] = 0  # It would blame the other points too.
+    truth, size = np.array([one.contradictory for one in wrong], float), len(FEATURES)
+    ways = [int(name in ("contradicted", "opposed", "conflict")) for name in FEATURES]
     fitted = _regress(x, truth, np.zeros(size), np.full(size, _PULL), ways)
     fitted[0] -= np.log(_FROM_CONTRADICTION / (1 - _FROM_CONTRADICTION))
     return _named(fitted)
@@ -176,7 +177,7 @@ def fit_marker(
         others = [x for x, own in zip(examples, folds, strict=True) if own != fold]
         marking = Marking(*_fit_given(others + edits), contradiction, 0)
         for n in np.flatnonzero(folds == fold):
-            assessed, weights = assess(examples[n].findings, marking), examples[n].weights
+            assessed, weights = assess(examples[n].measured, marking), examples[n].weights
             margins[n], means[n] = assessed.margin(weights), weights @ expit(assessed.given)
     truth, doubt = np.array([x.value == 1 for x in examples]), np.quantile(abs(margins), _SET_ASIDE)
     right = truth == (margins >= 0)

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from vrnn_jax.documents.excerpts import Excerpt, excerpt
 from vrnn_jax.documents.model import Cell, Role
 from vrnn_jax.documents.statements import Label, Statements
-from vrnn_jax.jobs.pairing import Pairing, pair_statements
+from vrnn_jax.jobs.versions.pairing import Pairing, pair_statements
+from vrnn_jax.results.changes import ChangeKind
 from vrnn_jax.results.common import Quote
 from vrnn_jax.text.alike import Likeness, likeness
 from vrnn_jax.text.search import sort_key
@@ -24,7 +25,7 @@ class Revision(NamedTuple):
 
     a: Quote | None
     b: Quote | None
-    kind: str | None = None  # Where a rule settles it.
+    kind: ChangeKind | None = None  # Where a rule settles it.
     questions: Sequence[tuple[Excerpt, Excerpt]] = ()  # For the model: all of it, or its cells.
     guessed: bool = False
     columns: tuple[Sequence[Span], Sequence[Span]] = ((), ())  # The cells that answer each other.
@@ -106,7 +107,7 @@ class _Versions(NamedTuple):
             texts[1]
         ):
             return None
-        harmless = None if unlike else "moved" if pairing.moved else "formatting"
+        harmless: ChangeKind | None = None if unlike else "moved" if pairing.moved else "formatting"
         matched = [(x.span, y.span) for x, y in cells if x and y]
         return Revision(
             a.quote(pairing.a),

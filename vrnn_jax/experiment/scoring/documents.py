@@ -9,11 +9,12 @@ import numpy as np
 from vrnn_jax.corpus.claims.public import JUDGED_SETS, held_out_rows, is_sound
 from vrnn_jax.corpus.edits.variants import Variant, read_variants
 from vrnn_jax.corpus.outside import read_outside
-from vrnn_jax.experiment.score_table import characters, word_overlap
+from vrnn_jax.experiment.scoring.tables import characters
 from vrnn_jax.jobs.model import Model
 from vrnn_jax.metrics.labels import auc, balanced_accuracy, set_f1
 from vrnn_jax.results.claims import Check
 from vrnn_jax.system.progress import counted
+from vrnn_jax.text.search import word_overlap
 
 _SETTINGS = {
     "default": ("contradicted", "unsupported"),

@@ -22,9 +22,9 @@ from vrnn_jax.decode.links import Decoding
 from vrnn_jax.engine.aligner import Aligner, frozen_weights
 from vrnn_jax.engine.loading import open_engine
 from vrnn_jax.errors import InputError
-from vrnn_jax.experiment.calibrate import calibrate
-from vrnn_jax.experiment.fitted import Fitted, Predictor
-from vrnn_jax.experiment.match_data import Curriculum, gather
+from vrnn_jax.experiment.fitting.calibration import calibrate
+from vrnn_jax.experiment.fitting.fitted import Fitted, Predictor
+from vrnn_jax.experiment.fitting.match_data import Curriculum, gather
 from vrnn_jax.models.matcher import MatchSpec, match_model
 from vrnn_jax.nn.layers import Params
 from vrnn_jax.system.cache import cache_dir, code_fingerprint

@@ -8,7 +8,7 @@ from vrnn_jax.documents.model import Document
 from vrnn_jax.documents.opening import as_document, as_list
 from vrnn_jax.documents.statements import Statements, statements
 from vrnn_jax.errors import InputError
-from vrnn_jax.jobs.points import KeyPoint, key_points, without_weights
+from vrnn_jax.jobs.marking.points import KeyPoint, key_points, without_asides, without_weights
 from vrnn_jax.readers.columns import key
 from vrnn_jax.readers.rows import Row
 from vrnn_jax.text.inputs import MAX_WORDS, is_missing
@@ -25,11 +25,33 @@ class Reference(NamedTuple):
     text: Statements
     points: list[KeyPoint]
 
+    @property
+    def weights(self) -> list[float]:
+        return [point.weight for point in self.points]
 
-class Script(NamedTuple):
+    @property
+    def required(self) -> Statements:
+        """The points as statements, without what an answer need not say."""
+        live, spans = list(self.text.plain), [point.span for point in self.points]
+        for start, stop in spans:
+            live[start:stop] = without_asides(self.text.plain[start:stop])
+        return Statements(replace(self.text.document, live="".join(live)), spans)
+
+
+class Submission(NamedTuple):
     references: list[Reference]
     answer: Statements
     question: str
+
+    def attempts(self) -> list["Attempt"]:
+        return [Attempt(self, reference) for reference in self.references]
+
+
+class Attempt(NamedTuple):
+    """An answer beside one of its references."""
+
+    submission: Submission
+    reference: Reference
 
 
 def _document(value: Any, name: str, side: str, most_words: int) -> Document:
@@ -73,8 +95,8 @@ def references_of(row: Row) -> list[Any]:
     return [*as_list(row.a), *_cells(row, _ANOTHER_REFERENCE)]
 
 
-def read_script(row: Row) -> Script:
-    return Script(
+def read_submission(row: Row) -> Submission:
+    return Submission(
         read_references(references_of(row)),
         statements(_document(row.b, "answer", "b", _MOST_ANSWER_WORDS)),
         _document(question_of(row), "question", "a", _MOST_ANSWER_WORDS).text,

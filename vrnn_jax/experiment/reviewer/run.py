@@ -13,20 +13,22 @@ from vrnn_jax.corpus.splits import split_dev
 from vrnn_jax.decode.opinions import Judging, Opinion, respect_conflicts, scaled
 from vrnn_jax.documents.short_texts import prepare
 from vrnn_jax.engine.core import Compared, Engine
-from vrnn_jax.engine.judge import open_judge
 from vrnn_jax.engine.loading import open_engine
-from vrnn_jax.engine.reviewer import Reviewer
 from vrnn_jax.errors import ModelError
-from vrnn_jax.experiment.calibrate import fit_logistic
-from vrnn_jax.experiment.fit_reviewer import fit_reviewer, heard, teach, untrained
-from vrnn_jax.experiment.fit_syntax import chunked_sentences
-from vrnn_jax.experiment.lessons import gather_lessons
+from vrnn_jax.experiment.fitting.calibration import fit_logistic
+from vrnn_jax.experiment.fitting.syntax import chunked_sentences
+from vrnn_jax.experiment.reviewer.examples import review_examples
+from vrnn_jax.experiment.reviewer.fit import distil, fit_reviewer, untrained, with_states
+from vrnn_jax.judge.backbone import open_backbone
+from vrnn_jax.judge.cross_encoder import CrossEncoder
+from vrnn_jax.judge.reviewer import Reviewer
+from vrnn_jax.judge.storage import read_judges, with_judges
 from vrnn_jax.metrics.calibration import expected_calibration_error
 from vrnn_jax.metrics.labels import auc, set_f1
 from vrnn_jax.store import saved
 from vrnn_jax.text.pretrained import JUDGE
 from vrnn_jax.train.adam import Plan
-from vrnn_jax.train.review_loss import Lesson
+from vrnn_jax.train.review_loss import ReviewExample
 
 _WITHOUT_A_JUDGE = 2  # Times as many rows, since none has to wait for it.
 _WORD_LINK_THRESHOLDS = (0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85)
@@ -34,7 +36,7 @@ _MOST_FALSE_ALL_CLEARS = 0.02  # Of the development edits.
 # Without a judge, doubt is so common that acting on it would spoil many right links.
 _DIFFERENT, _DIFFERENT_WITHOUT_A_JUDGE = 0.5, 0.25
 
-Answered = list[tuple[Lesson, Opinion]]
+Answered = list[tuple[ReviewExample, Opinion]]
 
 
 class Recipe(NamedTuple):
@@ -52,29 +54,34 @@ class Recipe(NamedTuple):
 
 def train_reviewer(recipe: Recipe) -> tuple[saved.Saved, dict[str, Any]]:
     engine = open_engine(recipe.init, recipe.encoder_dir, with_reviewer=False)
-    judge = open_judge(JUDGE, recipe.judge_dir) if recipe.judge else None
+    model = saved.read(recipe.init)
+    judges = dict(read_judges(model, recipe.judge_dir)) if recipe.judge else {}
+    judges.pop("explain", None)
+    if judge := judges.get("check"):
+        judges["explain"] = judge
+    elif recipe.judge:
+        judge = CrossEncoder(open_backbone(JUDGE, recipe.judge_dir))
     start = untrained(engine.aligner.encoder, judge)
-    fit, dev = gather_lessons(recipe.data_dir, 1 if judge else _WITHOUT_A_JUDGE)
+    fit, dev = review_examples(recipe.data_dir, 1 if judge else _WITHOUT_A_JUDGE)
     if recipe.teacher:
         teacher = open_engine(
             recipe.teacher, recipe.encoder_dir, judge_dir=recipe.judge_dir
         ).reviewer
         if teacher is None:
             raise ModelError(f"--teacher={recipe.teacher} has no reviewer to learn from")
-        shared = {(x.a.reading, x.b.reading) for x in gather_lessons(recipe.data_dir)[0]}
-        teach(teacher, [x for x in fit if (x.a.reading, x.b.reading) in shared])
+        shared = {(x.a.reading, x.b.reading) for x in review_examples(recipe.data_dir)[0]}
+        distil(teacher, [x for x in fit if (x.a.reading, x.b.reading) in shared])
     plan = Plan(recipe.epochs, recipe.learning_rate, recipe.seed)
-    halved = fit_reviewer(start, heard(start, fit), plan)
+    halved = fit_reviewer(start, with_states(start, fit), plan)
     weights = jax.tree.map(lambda leaf: leaf.astype(np.float32), halved)
     reviewer = Reviewer(start.spec, weights, engine.aligner.encoder, judge, Judging())
-    judging, figures = choose_settings(reviewer, heard(start, dev))
+    judging, figures = choose_settings(reviewer, with_states(start, dev))
     reviewer.judging = judging._replace(
         blend=recipe.blend, chunking=fit_chunking(engine, recipe.data_dir)
     )
-    model = saved.without_trained_judge(saved.read(recipe.init))
     sources = {*saved.trained_on(recipe.init), *datasets.PARTS["all2016"], *(x.source for x in fit)}
     settings = model.settings | {"trained_on": sorted(sources - {"ists"})}
-    return reviewer.added_to(model._replace(settings=settings)), figures
+    return reviewer.added_to(with_judges(model._replace(settings=settings), judges)), figures
 
 
 def _word_link_f1(answered: Answered, threshold: float) -> float:
@@ -87,7 +94,9 @@ def _word_link_f1(answered: Answered, threshold: float) -> float:
     )
 
 
-def choose_settings(reviewer: Reviewer, dev: Sequence[Lesson]) -> tuple[Judging, dict[str, Any]]:
+def choose_settings(
+    reviewer: Reviewer, dev: Sequence[ReviewExample]
+) -> tuple[Judging, dict[str, Any]]:
     """`reviewer` must have the default calibration. Also gives the development figures."""
     by_source: dict[str, Answered] = {}
     for x, (opinion, _) in zip(dev, reviewer.review([(x.a, x.b) for x in dev]), strict=True):

@@ -8,16 +8,18 @@ from difflib import SequenceMatcher
 
 from vrnn_jax.documents.statements import Statements
 from vrnn_jax.explanation import Explanation
-from vrnn_jax.jobs.revisions import Revision
-from vrnn_jax.results.changes import Edit
+from vrnn_jax.jobs.versions.revisions import Revision
+from vrnn_jax.results.changes import Edit, EditKind
 from vrnn_jax.text.words import is_punctuation
 from vrnn_jax.types import Span
 
 _SIGN = re.compile(r"\w+(?:[.,'\u2019]\w+)*|\S")
-_ONE_SIDED = ("omitted", "added")
+_ONE_SIDED: tuple[EditKind, ...] = ("omitted", "added")
 
 
-def _blamed(revision: Revision, found: Sequence[Explanation]) -> Iterator[tuple[int, Span, str]]:
+def _blamed(
+    revision: Revision, found: Sequence[Explanation]
+) -> Iterator[tuple[int, Span, EditKind]]:
     """The side, span and kind of each chunk that is in a difference."""
     for excerpts, answer in zip(revision.questions, found, strict=False):
         for side, (name, lone) in enumerate(zip("ab", _ONE_SIDED, strict=True)):
@@ -69,7 +71,7 @@ def find_edits(
             )
             first = a.quote(*old) if old[1] > old[0] else None
             second = b.quote(*new) if new[1] > new[0] else None
-            kind = min(kinds, key=lambda k: k in _ONE_SIDED, default="reworded")
+            kind: EditKind = min(kinds, key=lambda k: k in _ONE_SIDED, default="reworded")
             if first and second and kind in _ONE_SIDED:
                 kind = "changed"
             edits.append(Edit(kind, first, second, (old[0], new[0])))

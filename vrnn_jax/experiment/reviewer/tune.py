@@ -1,7 +1,8 @@
-"""Trains the reviewer on for a user's pairs. The judge stays as it is."""
+"""Goes on training the reviewer, and the adapters that it reads, on a user's pairs."""
 
 import logging
 from collections.abc import Iterator, Sequence
+from math import ceil
 from random import Random
 
 import jax
@@ -11,19 +12,20 @@ from vrnn_jax.arrays.grids import Shape
 from vrnn_jax.corpus.edits.variants import read_variants
 from vrnn_jax.documents.short_texts import prepare
 from vrnn_jax.engine.core import Engine
-from vrnn_jax.engine.reviewer import Reviewer
 from vrnn_jax.errors import InputError
-from vrnn_jax.experiment.fit_reviewer import fit_reviewer, heard, teach
-from vrnn_jax.experiment.lessons import blank_lesson, from_variant, set_links
+from vrnn_jax.experiment.judge.tune import sentence_pairs, tune_judge
+from vrnn_jax.experiment.reviewer.examples import from_variant, set_links, unlabelled
+from vrnn_jax.experiment.reviewer.fit import distil, fit_reviewer, with_states
 from vrnn_jax.jobs.diff import diff_rows
+from vrnn_jax.judge.reviewer import Reviewer
 from vrnn_jax.readers.labelled_tables import Judgement
 from vrnn_jax.text.readings import evidently_same
 from vrnn_jax.train.adam import Plan
-from vrnn_jax.train.review_loss import Lesson
+from vrnn_jax.train.review_loss import ReviewExample
 
 EPOCHS, LEARNING_RATE = 6, 0.0005
 _SHAPES = (Shape(0, 30, 1), Shape(0, 72, 1))  # Few, since compiling is most of the time.
-_REMINDERS = 100  # Edits from its own training, so that it does not forget them.
+_MOST_REPLAYED = 100  # Edits from its own training, so that it does not forget them.
 _MOST_CHANGES = 5  # Of a document whose changes are all harmless.
 
 log = logging.getLogger(__name__)
@@ -40,41 +42,53 @@ def changed_sentences(engine: Engine, judgements: Sequence[Judgement]) -> Iterat
                 yield Judgement(row, 1 - (x.value or 0))
 
 
-def _taught(reviewer: Reviewer, judgements: Sequence[Judgement], one_way: bool) -> Iterator[Lesson]:
+def _labelled(
+    reviewer: Reviewer, judgements: Sequence[Judgement], one_way: bool
+) -> Iterator[ReviewExample]:
     """What a row leaves open stays as the reviewer had it, unless the row proves the reviewer wrong."""
     blanks = [
-        blank_lesson(str(n), prepare(x.row.a, "a"), prepare(x.row.b, "b"))
+        unlabelled(str(n), prepare(x.row.a, "a"), prepare(x.row.b, "b"))
         for n, x in enumerate(judgements)
     ]
-    lessons = heard(
+    examples = with_states(
         reviewer, [x for x in blanks if not evidently_same(x.a.reading, x.b.reading)], _SHAPES
     )
-    if len(lessons) < len(blanks):
+    if len(examples) < len(blanks):
         log.warning(
             "%d pairs teach nothing: they read alike, or have over %d tokens a side",
-            len(blanks) - len(lessons), _SHAPES[-1].words,
+            len(blanks) - len(examples), _SHAPES[-1].words,
         )  # fmt: skip
-    teach(reviewer, lessons, _SHAPES)
-    for lesson in lessons:
-        given, labels = judgements[int(lesson.source)], lesson.labels
+    distil(reviewer, examples, _SHAPES)
+    for example in examples:
+        given, labels = judgements[int(example.source)], example.labels
         if given.links:
-            set_links(lesson, given.links)
+            set_links(example, given.links)
         if given.value is not None:
             believed = labels.follows[0, 1] if one_way else labels.follows[0].prod()
             if abs(believed - given.value) > 0.5:
                 labels.blame[1], labels.follows[1] = 0, 0
             (labels.follows[:, 1] if one_way else labels.same)[:] = given.value, 1
-        yield lesson
+        yield example
 
 
 def tune_reviewer(
-    reviewer: Reviewer, judgements: Sequence[Judgement], one_way: bool, plan: Plan
+    engine: Engine, judgements: Sequence[Judgement], one_way: bool, plan: Plan
 ) -> Reviewer:
-    lessons = list(_taught(reviewer, judgements, one_way))
-    if not lessons:
+    reviewer = engine.require_reviewer("be tuned")
+    if not (own := list(_labelled(reviewer, judgements, one_way))):
         raise InputError("none of the pairs can be trained on")
-    edits = Random(plan.seed).sample(read_variants("train"), min(_REMINDERS, len(lessons)))
-    reminders = heard(reviewer, list(map(from_variant, edits)), _SHAPES)
-    teach(reviewer, reminders, _SHAPES)
-    halved = fit_reviewer(reviewer, lessons + reminders, plan._replace(weight_decay=0), _SHAPES)
+    edits = Random(plan.seed).sample(read_variants("train"), min(_MOST_REPLAYED, len(own)))
+    replayed = with_states(reviewer, list(map(from_variant, edits)), _SHAPES)
+    distil(reviewer, replayed, _SHAPES)
+    examples = own + replayed
+    valued = [(x, value) for x in own if (value := judgements[int(x.source)].value) is not None]
+    if (judge := engine.judges.get("explain")) and valued:
+        pairs = [pair for x in valued for pair in sentence_pairs(judge, *x, one_way)]
+        shorter = plan._replace(epochs=ceil(plan.epochs / 2))
+        reviewer = reviewer.with_judge(tune_judge(engine, judge, pairs, shorter))
+        unread = [
+            x._replace(a=x.a._replace(judged=None), b=x.b._replace(judged=None)) for x in examples
+        ]
+        examples = with_states(reviewer, unread, _SHAPES)
+    halved = fit_reviewer(reviewer, examples, plan._replace(weight_decay=0), _SHAPES)
     return reviewer.with_weights(jax.tree.map(lambda leaf: leaf.astype(np.float32), halved))

@@ -14,8 +14,9 @@ from vrnn_jax.arrays.forest import round_up
 from vrnn_jax.arrays.grids import Shape
 from vrnn_jax.arrays.reviews import review_batch, review_shape
 from vrnn_jax.decode.opinions import Judging
-from vrnn_jax.engine.judge import KEPT_LAYERS, Judge
-from vrnn_jax.engine.reviewer import Reviewer
+from vrnn_jax.judge.backbone import KEPT_LAYERS
+from vrnn_jax.judge.cross_encoder import CrossEncoder
+from vrnn_jax.judge.reviewer import Reviewer
 from vrnn_jax.models.reviewing import ReviewSpec, review_model
 from vrnn_jax.nn.layers import Params
 from vrnn_jax.system.cache import cache_dir, code_fingerprint
@@ -25,7 +26,7 @@ from vrnn_jax.text.encoder_files import EncoderFiles
 from vrnn_jax.text.vectors import PcaVectors
 from vrnn_jax.train import adam
 from vrnn_jax.train.match_loss import Example, match_loss, stack_targets
-from vrnn_jax.train.review_loss import Lesson, review_loss, stack_labels
+from vrnn_jax.train.review_loss import ReviewExample, review_loss, stack_labels
 
 # Pairs without chunk links are one chunk a side, which spares them the matching head.
 _SHAPES = (Shape(0, 16, 1), Shape(0, 26, 1), Shape(0, 40, 1), Shape(0, 18, 9))
@@ -38,10 +39,10 @@ _SCALE_SAMPLE = 2000
 log = logging.getLogger(__name__)
 
 
-def untrained(encoder: EncoderFiles, judge: Judge | None) -> Reviewer:
+def untrained(encoder: EncoderFiles, judge: CrossEncoder | None) -> Reviewer:
     width = encoder.sizes.width
     spec = (
-        ReviewSpec(width, judge.sizes.width, KEPT_LAYERS)
+        ReviewSpec(width, judge.backbone.sizes.width, KEPT_LAYERS)
         if judge
         else ReviewSpec(width, _RECURRENT_WIDTH)
     )
@@ -49,29 +50,31 @@ def untrained(encoder: EncoderFiles, judge: Judge | None) -> Reviewer:
     return Reviewer(spec, weights, encoder, judge, Judging())
 
 
-def _shape(lesson: Lesson, ladder: Sequence[Shape]) -> Any:
-    return review_shape(lesson.a, lesson.b, ladder[-1:] if lesson.grid else ladder)
+def _shape(example: ReviewExample, ladder: Sequence[Shape]) -> Any:
+    return review_shape(example.a, example.b, ladder[-1:] if example.grid else ladder)
 
 
-def heard(
-    reviewer: Reviewer, lessons: Sequence[Lesson], ladder: Sequence[Shape] = _SHAPES
-) -> list[Lesson]:
+def with_states(
+    reviewer: Reviewer, examples: Sequence[ReviewExample], ladder: Sequence[Shape] = _SHAPES
+) -> list[ReviewExample]:
     """Those that are short enough to train on, with the judge's states."""
-    lessons, found = [lesson for lesson in lessons if _shape(lesson, ladder)], []
-    pairs = reviewer.with_hearings([(x.a, x.b) for x in lessons])
-    with Progress("asking the judge", len(lessons), "pairs") as progress:
-        for lesson, (a, b) in zip(lessons, pairs, strict=True):
-            found.append(lesson._replace(a=a, b=b))
+    examples, found = [example for example in examples if _shape(example, ladder)], []
+    pairs = reviewer.with_judge_states([(x.a, x.b) for x in examples])
+    with Progress("asking the judge", len(examples), "pairs") as progress:
+        for example, (a, b) in zip(examples, pairs, strict=True):
+            found.append(example._replace(a=a, b=b))
             progress.update()
     return found
 
 
-def teach(teacher: Reviewer, lessons: Sequence[Lesson], ladder: Sequence[Shape] = _SHAPES) -> None:
-    """Fills in, from the teacher's answers, whatever the lessons leave unlabelled."""
-    lessons = [lesson for lesson in lessons if _shape(lesson, ladder)]
-    answers = teacher.review([(x.a, x.b) for x in lessons])
-    with Progress("asking the teacher", len(lessons), "pairs") as progress:
-        for (_, _, _, labels, _), (opinion, _) in zip(lessons, answers, strict=True):
+def distil(
+    teacher: Reviewer, examples: Sequence[ReviewExample], ladder: Sequence[Shape] = _SHAPES
+) -> None:
+    """Fills in, from the teacher's answers, whatever the examples leave unlabelled."""
+    examples = [example for example in examples if _shape(example, ladder)]
+    answers = teacher.review([(x.a, x.b) for x in examples])
+    with Progress("asking the teacher", len(examples), "pairs") as progress:
+        for (_, _, _, labels, _), (opinion, _) in zip(examples, answers, strict=True):
             blame = [labels.blame[:, side, : len(own)] for side, own in enumerate(opinion.blame)]
             unknown = (labels.links, *blame, labels.follows)
             known: Any = (opinion.word_links, *opinion.blame, opinion.follows)
@@ -81,8 +84,8 @@ def teach(teacher: Reviewer, lessons: Sequence[Lesson], ladder: Sequence[Shape] 
             progress.update()
 
 
-def _scales(lessons: Sequence[Lesson]) -> Params:
-    judged = [x.a.judged for x in lessons[:: -(-len(lessons) // _SCALE_SAMPLE)] if x.a.judged]
+def _scales(examples: Sequence[ReviewExample]) -> Params:
+    judged = [x.a.judged for x in examples[:: -(-len(examples) // _SCALE_SAMPLE)] if x.a.judged]
     if not judged:
         return {}
     states = {
@@ -94,14 +97,14 @@ def _scales(lessons: Sequence[Lesson]) -> Params:
 
 def fit_reviewer(
     start: Reviewer,
-    lessons: Sequence[Lesson],
+    examples: Sequence[ReviewExample],
     plan: adam.Plan,
     ladder: Sequence[Shape] = _SHAPES,
 ) -> Params:
-    """The weights, in half precision. `lessons` come from `heard`. A trained `start` is trained on."""
-    model, scales = review_model(start.spec), start.weights.get("scales") or _scales(lessons)
-    lessons = [x for x in lessons for _ in range(_CHUNK_REPEATS if x.grid else 1)]
-    shapes = [_shape(lesson, ladder) for lesson in lessons]
+    """The weights, in half precision. `examples` come from `with_states`, and `start` may be trained."""
+    model, scales = review_model(start.spec), start.weights.get("scales") or _scales(examples)
+    examples = [x for x in examples for _ in range(_CHUNK_REPEATS if x.grid else 1)]
+    shapes = [_shape(example, ladder) for example in examples]
 
     def rows(shape: Shape) -> int:
         return _WORDS_PER_BATCH // shape.words
@@ -113,7 +116,7 @@ def fit_reviewer(
         of_chunks = 0 if targets is None else match_loss(chunks, inputs.words, targets)
         return (review_loss(words, labels) + of_chunks) / _PAIRS_PER_BATCH
 
-    def make_batch(own: list[Lesson], shape: Shape) -> Any:
+    def make_batch(own: list[ReviewExample], shape: Shape) -> Any:
         size = round_up(rows(shape), jax.device_count())
         grids = [Example(x.a.sentence, x.b.sentence, x.grid) for x in own if x.grid]
         return (
@@ -124,13 +127,13 @@ def fit_reviewer(
 
     def epoch(rng: np.random.Generator) -> list[Callable[[], Any]]:
         batches = group_by_shape(shapes, rows, rng)
-        return [partial(make_batch, [lessons[i] for i in own], shape) for shape, own in batches]
+        return [partial(make_batch, [examples[i] for i in own], shape) for shape, own in batches]
 
     if not (params := start.weights.get("params")):
-        taught = [
-            (x.a.reading.words, x.b.reading.words, x.labels.follows.tolist()) for x in lessons
+        given = [
+            (x.a.reading.words, x.b.reading.words, x.labels.follows.tolist()) for x in examples
         ]
-        name = f"{fingerprint(start.spec, taught, plan)}-{code_fingerprint()}.npz"
+        name = f"{fingerprint(start.spec, given, plan)}-{code_fingerprint()}.npz"
         plan = plan._replace(checkpoint=cache_dir("checkpoints") / name)
         params = jax.jit(model.init)(jax.random.key(plan.seed))
     fitted = {"params": adam.fit(loss, params, scales, epoch, plan)}

@@ -7,6 +7,7 @@ import numpy as np
 
 from vrnn_jax.decode.links import Group, has_words, label
 from vrnn_jax.decode.opinions import Judging, Opinion
+from vrnn_jax.explanation import Verdict
 from vrnn_jax.types import LINK_TYPES, Sentence
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ _CLASHES = ("OPPO", "SIMI", "REL")
 
 
 class Settled(NamedTuple):
-    verdict: str | None
+    verdict: Verdict | None
     groups: list[Group]
     blame: tuple[np.ndarray, np.ndarray] | None  # For each chunk.
 
@@ -29,7 +30,7 @@ class Settled(NamedTuple):
         return float(max([*self.blame[0][list(a)], *self.blame[1][list(b)]]))
 
 
-def verdict_of(same: float, judging: Judging) -> str:
+def verdict_of(same: float, judging: Judging) -> Verdict:
     if same >= judging.same:
         return "same"
     return "different" if same <= judging.different else "unsure"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from vrnn_jax.explanation import DOUBTFUL, Rewording, Text
-from vrnn_jax.jobs.differences import Finding, wording
+from vrnn_jax.jobs.explaining.differences import ChunkDifference, wording
 
 _CLAUSES = {
     "opposite": ("says", "say", "the opposite ({b} for {a})"),
@@ -26,13 +26,13 @@ def _listed(clauses: Sequence[str]) -> str:
     return clauses[0] if len(clauses) == 1 else f"{', '.join(clauses[:-1])} and {clauses[-1]}"
 
 
-def _in_runs(findings: Sequence[Finding]) -> list[Finding]:
+def _in_runs(differences: Sequence[ChunkDifference]) -> list[ChunkDifference]:
     """Neighbouring chunks that are on one side only read better as one."""
-    runs = [x for x in findings if x.a and x.b]
-    for x in sorted(x for x in findings if not (x.a and x.b)):
+    runs = [x for x in differences if x.a and x.b]
+    for x in sorted(x for x in differences if not (x.a and x.b)):
         last = runs[-1] if runs else x
         if last.kind == x.kind and (last.a or last.b)[-1] + 1 == (x.a or x.b)[0]:
-            runs[-1] = Finding(
+            runs[-1] = ChunkDifference(
                 x.kind, last.a + x.a, last.b + x.b, max(last.confidence, x.confidence)
             )
         else:
@@ -40,10 +40,12 @@ def _in_runs(findings: Sequence[Finding]) -> list[Finding]:
     return sorted(runs, key=lambda x: x.rank)
 
 
-def _clause(a: Text, b: Text, finding: Finding) -> str:
-    first, second = a.phrase(finding.a), b.phrase(finding.b)
-    sure, doubtful, rest = _CLAUSES["moved" if wording(first) == wording(second) else finding.kind]
-    verb = sure if finding.confidence >= DOUBTFUL else f"may {doubtful}"
+def _clause(a: Text, b: Text, difference: ChunkDifference) -> str:
+    first, second = a.phrase(difference.a), b.phrase(difference.b)
+    sure, doubtful, rest = _CLAUSES[
+        "moved" if wording(first) == wording(second) else difference.kind
+    ]
+    verb = sure if difference.confidence >= DOUBTFUL else f"may {doubtful}"
     return f"{verb} {rest.format(a=quoted(first), b=quoted(second))}"
 
 
@@ -61,17 +63,17 @@ def _only_reworded(reworded: Sequence[Rewording], verdict: str | None) -> str:
 def summarise(
     a: Text,
     b: Text,
-    findings: Sequence[Finding],
+    differences: Sequence[ChunkDifference],
     reworded: Sequence[Rewording],
     links: int,
     verdict: str | None,
 ) -> str:
-    if not findings:
+    if not differences:
         return _only_reworded(reworded, verdict)
     if not links:
         return "Nothing in B matches A."
-    runs = _in_runs(findings)
+    runs = _in_runs(differences)
     text = f"B {_listed([_clause(a, b, x) for x in runs[:_MOST_CLAUSES]])}."
     if (more := len(runs) - _MOST_CLAUSES) > 0:
         return f"{text} There {'is 1 more difference' if more == 1 else f'are {more} more differences'}."
-    return text + " The rest matches." * (links > sum(bool(x.a and x.b) for x in findings))
+    return text + " The rest matches." * (links > sum(bool(x.a and x.b) for x in differences))

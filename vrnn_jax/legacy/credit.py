@@ -1,4 +1,4 @@
-"""Gathers the signs that an answer gives each key point of a reference."""
+"""Gathers the features that an answer gives each key point of a reference."""
 
 import math
 import re
@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from vrnn_jax.decode.opinions import Heard, log_odds
+from vrnn_jax.decode.opinions import log_odds
 from vrnn_jax.errors import InputError
-from vrnn_jax.jobs.points import key_points, without_asides
-from vrnn_jax.jobs.scripts import Reference, Script
-from vrnn_jax.legacy.evidence import IndexedSources, Lexicon, matches
+from vrnn_jax.jobs.marking.points import key_points, without_asides
+from vrnn_jax.jobs.marking.submissions import Attempt
+from vrnn_jax.legacy.evidence import IndexedSources, matches
+from vrnn_jax.legacy.signals import Inference, Lexicon, inferences, lexicon_of
 from vrnn_jax.text.alike import readings
 from vrnn_jax.text.inputs import Prepared
 from vrnn_jax.text.search import stem, stems_of, words_of
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from vrnn_jax.engine.core import Compared, Engine
 
 # Each with the way that it may count, for or against.
-SIGNS = {
+FEATURES = {
     "bias": 0, "entailed": 1, "contradicted": -1, "covered": 1, "linked": 1, "opposed": 0,
     "conflict": -1, "same_topic": 1, "length": 1, "follows_from_reference": 1,
     "against_reference": -1, "worst_contradiction": -1,
@@ -42,25 +43,19 @@ _SHORTEST_HEAP, _ECHO = 4, 0.7
 _NOT_ENTAILED, _IN_DOUBT = 0.3, 0.5
 
 
-class Attempt(NamedTuple):
-    """An answer beside one of its references."""
-
-    script: Script
-    reference: Reference
-
-    def point_texts(self) -> list[str]:
-        plain = self.reference.text.plain
-        return [without_asides(plain[slice(*point.span)]) for point in self.reference.points]
-
-
-class Findings(NamedTuple):
+class PointFeatures(NamedTuple):
     """For each key point."""
 
-    signs: np.ndarray  # [point, sign]
-    gists: np.ndarray  # [point, ·] the judge's states for the point and for the answer, if any.
+    features: np.ndarray  # [point, feature]
+    states: np.ndarray  # [point, ·] the judge's states for the point and for the answer, if any.
     phrases: list[Span | None]  # Of the answer.
     reversed: list[bool]  # The answer has the point's words in other roles.
     trick: str | None = None  # "echo" of the question, or "heap" of keywords.
+
+
+def _point_texts(attempt: Attempt) -> list[str]:
+    required = attempt.reference.required
+    return [required.plain[slice(*span)] for span in required.spans]
 
 
 def _prepared(text: str) -> Prepared:
@@ -69,10 +64,10 @@ def _prepared(text: str) -> Prepared:
 
 def _passages(engine: "Engine", attempt: Attempt) -> list[str]:
     """For each point and then for all, the answer with what is beside the point blanked out."""
-    answer, points = attempt.script.answer, attempt.point_texts()
+    answer, points = attempt.submission.answer, _point_texts(attempt)
     if len(words_of(answer.plain)) <= _READ_WHOLE:
         return [answer.plain] * (len(points) + 1)
-    sources = IndexedSources([answer], engine.lexicon)
+    sources = IndexedSources([answer], lexicon_of(engine))
     chosen = [{sources.places[i][1] for i in sources.find(x).sentences} for x in points]
 
     def only(numbers: set[int]) -> str:
@@ -87,7 +82,7 @@ def _passages(engine: "Engine", attempt: Attempt) -> list[str]:
 def _reordered(attempt: Attempt, passage: str) -> Iterator[tuple[list[int], str, str]]:
     """Points with a clause of the answer that has their words in another order. The judge alone
     accepts those too readily. The whole reference counts too, as cause and effect may be swapped."""
-    points = attempt.point_texts()
+    points = _point_texts(attempt)
     claims = [([n], text) for n, text in enumerate(points)]
     claims += [(list(range(len(points))), attempt.reference.text.plain)] * (len(points) > 1)
     clauses = dict.fromkeys([passage, *(passage[slice(*x.span)] for x in key_points(passage))])
@@ -112,8 +107,10 @@ def _differs_subtly(clause: str, claim: str) -> bool:
 
 
 def _trick(attempt: Attempt) -> str | None:
-    answer, reference = attempt.script.answer.plain, attempt.reference.text.plain
-    own, asked, wanted = (set(stems_of(x)) for x in (answer, attempt.script.question, reference))
+    answer, reference = attempt.submission.answer.plain, attempt.reference.text.plain
+    own, asked, wanted = (
+        set(stems_of(x)) for x in (answer, attempt.submission.question, reference)
+    )
     if own <= asked and len(own) >= _ECHO * len(asked) and own != wanted:
         return "echo"
     in_order = iter(stems_of(reference))
@@ -146,15 +143,15 @@ def _phrase(found: "Compared", answer: Prepared, chunks: list[int]) -> Span | No
     return answer.tokenized.offsets[first][0], answer.tokenized.offsets[last][1]
 
 
-def _findings(
+def _features(
     lexicon: Lexicon,
     attempt: Attempt,
     texts: tuple[Prepared, Prepared],
     found: "Compared",
-    heard: list[Heard],
+    inferred: list[Inference],
 ) -> tuple[np.ndarray, np.ndarray, list[Span | None]]:
-    *of_points, backward = heard
-    asked, wanted = words_of(attempt.script.question), words_of(without_asides(texts[0].text))
+    *of_points, backward = inferred
+    asked, wanted = words_of(attempt.submission.question), words_of(without_asides(texts[0].text))
     said = words_of(texts[1].text)
     fixes, given_away = corrections(said, wanted + asked), set(map(stem, asked))
     said = [fixes.get(word, word) for word in said]
@@ -163,7 +160,7 @@ def _findings(
         own = lexicon(words)[1] * [_IN_THE_QUESTION if stem(x) in given_away else 1 for x in words]
         return own / own.sum()
 
-    def against(one: Heard) -> float:
+    def against(one: Inference) -> float:
         return 0.0 if one.contradicted is None else log_odds(one.contradicted) / 3
 
     first, second = (weights(words) @ lexicon(words)[0] for words in (wanted, said))
@@ -176,9 +173,9 @@ def _findings(
     )
     links, offsets = found.grid.links, texts[0].tokenized.offsets
     opposed = links * found.grid.labels[:, :, LINK_TYPES.index("OPPO")].sum(-1)
-    signs, phrases = [], []
+    features, phrases = [], []
     for point, text, one in zip(
-        attempt.reference.points, attempt.point_texts(), of_points, strict=True
+        attempt.reference.points, _point_texts(attempt), of_points, strict=True
     ):
         words, chunks = words_of(text), _chunks_of(found, texts[0], point.span)
         own = (
@@ -191,12 +188,16 @@ def _findings(
                 point.span[0] <= offsets[i][0] < point.span[1] for i in found.readings[0].conflicts
             ),
         )
-        signs.append((1, *own, *whole))
+        features.append((1, *own, *whole))
         phrases.append(_phrase(found, texts[1], chunks))
-    return np.array(signs), np.array([np.r_[x.gist, backward.gist] for x in of_points]), phrases
+    return (
+        np.array(features),
+        np.array([np.r_[x.state, backward.state] for x in of_points]),
+        phrases,
+    )
 
 
-def examine(engine: "Engine", attempts: Sequence[Attempt]) -> Iterator[Findings]:
+def point_features(engine: "Engine", attempts: Sequence[Attempt]) -> Iterator[PointFeatures]:
     """For answers that have words."""
     passages = [_passages(engine, x) for x in attempts]
     texts = [
@@ -205,12 +206,12 @@ def examine(engine: "Engine", attempts: Sequence[Attempt]) -> Iterator[Findings]
     ]
     asked = []
     for x, own in zip(attempts, passages, strict=True):
-        lead = " ".join(x.script.question.split()[-_QUESTION_WORDS:])
+        lead = " ".join(x.submission.question.split()[-_QUESTION_WORDS:])
         asked += [
-            *zip(own, x.point_texts(), strict=False),
+            *zip(own, _point_texts(x), strict=False),
             (f"{lead} {x.reference.text.plain}", own[-1]),
         ]
-    heard = iter(list(engine.entailment([(_prepared(a), _prepared(b)) for a, b in asked])))
+    inferred = iter(list(inferences(engine, [(_prepared(a), _prepared(b)) for a, b in asked])))
     reordered = [list(_reordered(x, own[-1])) for x, own in zip(attempts, passages, strict=True)]
     reviews = iter(
         list(engine.compare([(_prepared(a), _prepared(b)) for own in reordered for _, a, b in own]))
@@ -223,5 +224,5 @@ def examine(engine: "Engine", attempts: Sequence[Attempt]) -> Iterator[Findings]
             assert not isinstance(review, InputError) and review.opinion
             least = _IN_DOUBT if _differs_subtly(clause, claim) else _NOT_ENTAILED
             swapped.update(numbers if max(review.opinion.follows) < least else ())
-        measured = _findings(engine.lexicon, x, pair, found, list(islice(heard, count + 1)))
-        yield Findings(*measured, [n in swapped for n in range(count)], _trick(x))
+        measured = _features(lexicon_of(engine), x, pair, found, list(islice(inferred, count + 1)))
+        yield PointFeatures(*measured, [n in swapped for n in range(count)], _trick(x))

@@ -1,0 +1,1 @@
+"""Fits the paper's networks, the aligner and the syntax model."""

@@ -1,0 +1,1 @@
+"""Trains and tunes the reviewer."""

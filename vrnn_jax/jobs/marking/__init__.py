@@ -1,0 +1,1 @@
+"""The parts of `mark`: key points, their credit, and a class's totals."""

@@ -1,0 +1,82 @@
+"""Gives each key point its credit: the chance that the answer supports it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
+
+from vrnn_jax.compare.assessment import scores_of
+from vrnn_jax.compare.interface import Statement
+from vrnn_jax.compare.phrases import matching_phrases
+from vrnn_jax.compare.queries import Query, encoders_of, queries_for
+from vrnn_jax.compare.retrieval import Encoders
+from vrnn_jax.compare.sources import Sources
+from vrnn_jax.jobs.marking.submissions import Attempt
+from vrnn_jax.judge.interface import Calibration, Judge, Scores
+from vrnn_jax.results.marks import PointVerdict
+from vrnn_jax.text.alike import reads_alike
+from vrnn_jax.text.search import words_of
+from vrnn_jax.types import Span
+
+if TYPE_CHECKING:
+    from vrnn_jax.engine.core import Engine
+
+
+class Credit(NamedTuple):
+    verdict: PointVerdict
+    credit: float
+    phrase: Span | None = None  # Of the answer.
+
+
+class Marked(NamedTuple):
+    credits: list[Credit]  # For each key point.
+    needs_review: bool = False
+    feedback: str | None = None  # In place of the list of points.
+
+
+def _unpunctuated(text: str) -> str:
+    """Pupils leave out commas and stops, and lose no marks for that."""
+    return re.sub(r"[.,;!]+(?=\s|$)", " ", text)
+
+
+def evident(attempt: Attempt) -> Marked | None:
+    """Of a blank answer, or of the reference itself."""
+    answer, (reference, points) = attempt.submission.answer, attempt.reference
+    if not words_of(answer.plain):
+        feedback = None if answer.document.text.strip() else "The answer is blank."
+        return Marked([Credit("missed", 0.0)] * len(points), feedback=feedback)
+    if not reads_alike(_unpunctuated(answer.plain), _unpunctuated(reference.plain)):
+        return None
+    same_places = answer.plain == reference.plain
+    return Marked([Credit("given", 1.0, x.span if same_places else None) for x in points])
+
+
+def point_queries(attempt: Attempt, encoders: Encoders) -> list[list[Query]]:
+    """For each key point, its parts. Training and prediction both take this way."""
+    points = attempt.reference.required
+    statements = [Statement(points, number, ()) for number in range(len(points.spans))]
+    answer = Sources([attempt.submission.answer])
+    return queries_for(answer, statements, encoders, attempt.submission.question)
+
+
+def _credit(scores: Scores, calibration: Calibration) -> Credit:
+    support = calibration.support(scores)
+    if support >= 0.5:
+        return Credit("given", support)
+    return Credit("contradicted" if scores.leans_to_contradiction else "missed", support)
+
+
+def mark_by_judge(engine: "Engine", judge: Judge, attempts: Sequence[Attempt]) -> Iterator[Marked]:
+    encoders, calibration = encoders_of(engine, judge), judge.calibration
+    points = [parts for attempt in attempts for parts in point_queries(attempt, encoders)]
+    scores = iter(scores_of(judge, [part for parts in points for part in parts]))
+    weakest = [min(islice(scores, len(parts)), key=lambda x: x.logit) for parts in points]
+    credits = [_credit(own, calibration) for own in weakest]
+    answered = [n for n, own in enumerate(credits) if own.verdict != "missed"]
+    phrases = matching_phrases(engine, [points[n][0] for n in answered])
+    for n, phrase in zip(answered, phrases, strict=True):
+        credits[n] = credits[n]._replace(phrase=phrase)
+    rest = iter(credits)
+    for attempt in attempts:
+        own = list(islice(rest, len(attempt.reference.points)))
+        yield Marked(own, any(max(x.credit, 1 - x.credit) < calibration.supported for x in own))
