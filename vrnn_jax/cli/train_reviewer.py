@@ -1,6 +1,7 @@
 """Usage: vrnn-jax train-reviewer --init=MODEL --out=DIR [FLAGS]
 
-Trains the network that gives verdicts, blame and word links, and adds it to an aligner.
+Trains the network that gives verdicts, blame and word links, and adds it to an aligner. It reads
+the model's trained judge, if there is one.
 """
 
 import json

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
-from vrnn_jax.documents.excerpts import Excerpt, excerpt
+from vrnn_jax.documents.excerpts import excerpt
 from vrnn_jax.documents.model import Role
 from vrnn_jax.documents.statements import Label, Statements
 from vrnn_jax.results.claims import Evidence
@@ -37,16 +37,6 @@ class Sources:
     def text(self, sentence: int) -> str:
         source, number = self.places[sentence]
         return self.documents[source].words(number)
-
-    def excerpt(self, sentence: int, after: int | None = None) -> Excerpt:
-        """With its context, unless it is read `after` a sentence that has the same."""
-        source, span, labels = self.placed(sentence)
-        is_said = after is not None and self.placed(after)[2] == labels
-        return excerpt(source, span, () if is_said else labels, with_notes=True)
-
-    def excerpts(self, sentences: Sequence[int]) -> list[Excerpt]:
-        ordered = sorted(sentences)
-        return list(map(self.excerpt, ordered, [None, *ordered]))
 
     def placed(self, sentence: int) -> tuple[Statements, Span, list[Label]]:
         number, place = self.places[sentence]

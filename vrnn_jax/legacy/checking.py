@@ -78,7 +78,9 @@ def _score(engine: "Engine", questions: Sequence[Question], checking: Checking) 
     return scored
 
 
-def _counterpart(sources: Sources, compared: Sequence[int], span: tuple[int, int]) -> Evidence:
+def _counterpart(
+    sources: IndexedSources, compared: Sequence[int], span: tuple[int, int]
+) -> Evidence:
     """`span` is within the passage of those sentences, and is cut to the one that it starts in."""
     start, stop = span
     for sentence, own in zip(compared, sources.excerpts(compared), strict=True):
@@ -89,7 +91,7 @@ def _counterpart(sources: Sources, compared: Sequence[int], span: tuple[int, int
 
 
 def _assessment(
-    statement: Statement, sources: Sources, own: _Scored, checking: Checking
+    statement: Statement, sources: IndexedSources, own: _Scored, checking: Checking
 ) -> Assessment:
     found, support = own.measured.found, own.support
     faults: list[Fault] = []

@@ -1,4 +1,4 @@
-"""Gathers the features that an answer gives each key point of a reference."""
+"""The features of each key point: how far the answer entails it and covers its words."""
 
 import math
 import re

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from vrnn_jax.compare.sources import Sources
+from vrnn_jax.documents.excerpts import Excerpt, excerpt
 from vrnn_jax.documents.statements import Statements
 from vrnn_jax.legacy.signals import Lexicon
 from vrnn_jax.text.search import SentenceIndex, stem, words_of
@@ -60,6 +61,16 @@ class IndexedSources(Sources):
         self.index = SentenceIndex(self.stems)
         words = self.words
         self._vectors = lru_cache(2 * _CANDIDATES)(lambda i: lexicon(words[i])[0])
+
+    def excerpt(self, sentence: int, after: int | None = None) -> Excerpt:
+        """With its context, unless it is read `after` a sentence that has the same."""
+        source, span, labels = self.placed(sentence)
+        is_said = after is not None and self.placed(after)[2] == labels
+        return excerpt(source, span, () if is_said else labels, with_notes=True)
+
+    def excerpts(self, sentences: Sequence[int]) -> list[Excerpt]:
+        ordered = sorted(sentences)
+        return list(map(self.excerpt, ordered, [None, *ordered]))
 
     @cached_property
     def word_pairs(self) -> set[tuple[str, str]]:

@@ -1,4 +1,4 @@
-"""Gathers the features that a claim is supported: the judge's answer, and how its words are covered."""
+"""The features of a claim: the judge's answer, and how its words are covered."""
 
 import math
 from collections.abc import Sequence
