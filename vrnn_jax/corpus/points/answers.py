@@ -1,4 +1,4 @@
-"""Reads the answers, and makes more that earn nothing by construction."""
+"""Reads the answers, and makes more whose marks are known by construction."""
 
 import zlib
 from collections.abc import Iterator, Sequence
@@ -12,6 +12,7 @@ from vrnn_jax.text.search import words_of
 _DEV_SHARE = 6  # One question in this many.
 _RELATIONS: dict[str, Relation] = {"+": "entailment", "-": "neutral", "x": "contradiction"}
 _SHORT_ANSWER, _KEYWORD_LETTERS, _FEWEST_KEYWORDS = 3, 5, 4
+_JOINED = 3  # Answers.
 
 
 class Answer(NamedTuple):
@@ -50,6 +51,21 @@ def worthless(answers: Sequence[Answer], rng: Random) -> Iterator[Answer]:
         points = own[0].points
         for text in (question, *_heaps(points, rng), *_guesses(own, rng)):
             yield Answer(question, points, text, (_RELATIONS["-"],) * len(points))
+
+
+def lengthened(answers: Sequence[Answer], rng: Random) -> Iterator[Answer]:
+    """For each question, a few answers end to end, as a pupil writes who says all that they know."""
+    given, missed, contradicted = _RELATIONS.values()
+    for question in dict.fromkeys(x.question for x in answers):
+        own = [x for x in answers if x.question == question and contradicted not in x.relations]
+        own = [x for x in own if len(x.text.split()) > _SHORT_ANSWER and missed in x.relations]
+        if len(own) >= _JOINED and len(own[0].points) > 1:
+            parts = rng.sample(own, _JOINED)
+            by_point = zip(*(x.relations for x in parts), strict=True)
+            yield parts[0]._replace(
+                text=" ".join(x.text.rstrip(".") + "." for x in parts),
+                relations=tuple(given if given in x else missed for x in by_point),
+            )
 
 
 def _heaps(points: Sequence[str], rng: Random) -> Iterator[str]:

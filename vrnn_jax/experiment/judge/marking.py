@@ -10,7 +10,7 @@ from scipy.special import expit
 from vrnn_jax.compare.queries import encoders_of
 from vrnn_jax.compare.retrieval import Encoders
 from vrnn_jax.corpus.outside import read_outside, shuffled_place
-from vrnn_jax.corpus.points.answers import Answer, read_answers, worthless
+from vrnn_jax.corpus.points.answers import Answer, lengthened, read_answers, worthless
 from vrnn_jax.engine.core import Engine
 from vrnn_jax.errors import UnavailableError
 from vrnn_jax.experiment.judge.calibration import Outcomes, Trial, calibrate, outcomes
@@ -23,11 +23,13 @@ from vrnn_jax.judge.cross_encoder import CrossEncoder
 from vrnn_jax.judge.interface import Calibration
 from vrnn_jax.readers.labelled_tables import Judgement
 from vrnn_jax.readers.rows import Row
+from vrnn_jax.text.search import words_of
 from vrnn_jax.train.adam import Plan
 
 _PLAN = Plan(epochs=1, learning_rate=0.0006, stages=4)
 _HELD_OUT_SHARE, _MOST_HELD_OUT = 6, 250  # One question in this many; answers.
 _EDITS_PER_ANSWER = 0.1  # Few pupils copy the reference with one word wrong.
+_LONG_ANSWERS, _LONGEST_REFERENCE = 60, 100  # Right ones, and as many wrong; words.
 _NEEDS_REVIEW = 0.15  # The share of held-out points and answers that are nearest to the line.
 
 
@@ -45,9 +47,21 @@ def _scientsbank(data_dir: str | None) -> tuple[list[Judgement], list[Judgement]
     return fit, held_out
 
 
+def _saf(data_dir: str | None) -> list[Judgement]:
+    """Students' long answers. A partial mark there does not say which points were given."""
+    rows = read_outside("saf_en", "train", data_dir)
+    rows = [x for x in rows if len(words_of(x["a"])) <= _LONGEST_REFERENCE]
+    by_score = ([x for x in rows if x["score"] == score][:_LONG_ANSWERS] for score in (0, 1))
+    return [
+        Judgement(Row(x["id"], 0, x["a"], x["b"], question=x["question"]), x["score"], x["label"])
+        for own in by_score
+        for x in own
+    ]
+
+
 def _model_labelled(part: str, rng: Random) -> list[Answer]:
     answers = read_answers(part)
-    answers += worthless(answers, rng)
+    answers += [*worthless(answers, rng), *lengthened(answers, rng)]
     return rng.sample(answers, len(answers))
 
 
@@ -81,7 +95,7 @@ def train_marker(
     assert start.params
     files, encoders, rng = start.files, encoders_of(engine, start), Random(_PLAN.seed)
     fit, held_out = _scientsbank(data_dir)
-    labelled = [from_judgement(x, rng) for x in fit[:most]]
+    labelled = [from_judgement(x, rng) for x in fit[:most] + _saf(data_dir)[:most]]
     labelled += map(from_answer, _model_labelled("train", rng)[:most])
     pairs = list(point_pairs(files, encoders, labelled))
     pairs += edit_pairs(files, encoders, round(_EDITS_PER_ANSWER * len(labelled)), rng)
