@@ -15,7 +15,7 @@ import vrnn_jax
 from vrnn_jax.compare.queries import encoders_of
 from vrnn_jax.compare.retrieval import PREMISE_PIECES, Gains, Retriever
 from vrnn_jax.corpus.outside import read_outside
-from vrnn_jax.jobs.check import read_sources
+from vrnn_jax.jobs.checking.inputs import read_sources
 from vrnn_jax.jobs.model import engine_of
 from vrnn_jax.text.search import stems_of
 
@@ -35,7 +35,7 @@ def main() -> None:
         article, quote = row["a"], row["evidence"]
         if len(stems_of(quote)) < 2 or not has_quote(article, quote):
             continue
-        sources, query = read_sources(article), (row["corrected"] or row["b"], "")
+        sources, query = read_sources(article), Sought(row["corrected"] or row["b"])
         stop = [*encoders.piece_starts(article)[PREMISE_PIECES:], len(article)][0]
         retrievers = (Retriever(sources, encoders, gains) for gains in METHODS.values())
         premises = [article[:stop], *(x.retrieve([query])[0].premise for x in retrievers)]

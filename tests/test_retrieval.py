@@ -10,7 +10,7 @@ import vrnn_jax
 from vrnn_jax.arrays.judgements import LENGTHS
 from vrnn_jax.compare.queries import encoders_of, queries_for
 from vrnn_jax.compare.windows import windows
-from vrnn_jax.jobs.check import read_claims, read_sources
+from vrnn_jax.jobs.checking.inputs import read_claims, read_sources
 from vrnn_jax.jobs.model import engine_of
 from vrnn_jax.judge.encoding import encode
 
@@ -29,7 +29,7 @@ def engine():
 @pytest.fixture(scope="module")
 def queries(engine):
     def of(source, text):
-        sources, _, claims = read_claims(read_sources(source), text)
+        sources, _, claims, *_ = read_claims(read_sources(source), text)
         return queries_for(sources, claims, encoders_of(engine, engine.judges["check"]))
 
     return of

@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from vrnn_jax.documents.opening import DocumentInput, as_document, as_sources
+from vrnn_jax.documents.opening import DocumentInput, as_document
 from vrnn_jax.documents.short_texts import prepare
 from vrnn_jax.explanation import Explanation
+from vrnn_jax.jobs.check import read_row
 from vrnn_jax.jobs.marking.submissions import read_references
 from vrnn_jax.jobs.model import load
+from vrnn_jax.readers.rows import Row
 from vrnn_jax.results.changes import Diff
 from vrnn_jax.results.claims import Check
 from vrnn_jax.results.common import Result
@@ -31,12 +33,14 @@ def explain(
 def check(
     source: DocumentInput | Sequence[DocumentInput],
     text: DocumentInput,
+    question: str | None = None,
     *,
     model: PathLike = "best",
 ) -> Check:
     """Checks `text` against one source or a list of them. See `Model.check`."""
-    documents: Any = as_sources(source), as_document(text, "b")
-    return load(model).check(*documents)
+    document: Any = as_document(text, "b")
+    read_row(Row("1", 1, source, document, question=question))  # Before the model is loaded.
+    return load(model).check(source, document, question)
 
 
 def diff(old: DocumentInput, new: DocumentInput, *, model: PathLike = "best") -> Diff:

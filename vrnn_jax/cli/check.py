@@ -1,23 +1,27 @@
 """Usage: vrnn-jax check SOURCE [SOURCE ...] TEXT [FLAGS]
-       vrnn-jax check --input=PAIRS.csv|.tsv|.xlsx|.jsonl|- [FLAGS]
+       vrnn-jax check [SOURCE ...] --input=ANSWERS.csv|.tsv|.xlsx|.jsonl|- [FLAGS]
 
 Says whether the sources support each claim of the last file, and shows the phrases at fault beside
 what the source says. Files are plain text, Markdown, HTML, PDF, docx, odt, pptx, eml, xlsx, CSV, TSV
-or JSON. The exit status is 3 if some rows failed, and otherwise 4 if --fail_on applies.
+or JSON, and a SOURCE may be a folder of them. With --input, each row has its own sources, unless
+they are named here. The exit status is 3 if some rows failed, and otherwise 4 if --fail_on applies.
 """
 
+import os
 from collections.abc import Sequence
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
-from vrnn_jax.cli.job import JobRun, chosen, input_table, job_flags, refuse_mistakes, run_job
-from vrnn_jax.documents.opening import as_sources, read_document
-from vrnn_jax.jobs.check import check_rows
+from vrnn_jax.cli.job import JobRun, chosen, job_flags, refuse_mistakes, run_job, table_options
+from vrnn_jax.documents.folders import expanded, version_of
+from vrnn_jax.documents.opening import read_document
+from vrnn_jax.jobs.check import check_rows, read_row
+from vrnn_jax.jobs.checking.inputs import read_sources
+from vrnn_jax.readers.limits import MOST_SOURCES
 from vrnn_jax.readers.rows import Row
-from vrnn_jax.readers.tables import Table
+from vrnn_jax.readers.tables import Table, open_table
 from vrnn_jax.results.claims import CHECK_VERDICTS, Check
-
-_MOST_FILES = 1000
 
 
 def main(argv: Sequence[str]) -> int:
@@ -28,16 +32,31 @@ def main(argv: Sequence[str]) -> int:
         None,
         f"Exit with 4 if a claim has such a verdict: {','.join(CHECK_VERDICTS[:-1])}.",
     )
-    paths = flags.parse(argv, (0, *range(2, _MOST_FILES + 1)))
-    job = JobRun("checking", Check, check_rows, fail_on=chosen(flags, "fail_on", CHECK_VERDICTS))
+    flags.add("question", str, None, "The question that the text answers, in place of a column's.")
+    paths = flags.parse(argv, range(MOST_SOURCES + 2))
+    fail_on = chosen(flags, "fail_on", CHECK_VERDICTS)
     refuse_mistakes(
         flags,
-        {"give a source and a text, or --input: one of the two": bool(paths) == bool(flags.input)},
+        {
+            "give a source and a text, or --input": len(paths) < 2 and not flags.input,
+            "give sources or --reference, not both": paths and flags.input and flags.reference,
+        },
     )
     flags.protect(flags.input, flags.vectors, *paths)
-    with ExitStack() as stack:
-        if flags.input:
-            return run_job(flags, job, input_table(flags, stack), flags.input)
-        *sources, text = (read_document(Path(path)) for path in paths)
-        row = Row("1", 1, as_sources(sources), text, cells=("; ".join(paths[:-1]), paths[-1]))
+    sources = [Path(x) for x in (paths if flags.input else paths[:-1])]
+    # These may lie in a folder of sources, and must not support themselves.
+    own = {os.path.realpath(x) for x in (flags.input or paths[-1], flags.output) if x}
+    versions = [*map(version_of, expanded(sources, own))] if sources else []
+    run = partial(check_rows, question=flags.question, without=own)
+    job = JobRun("checking", Check, run, (flags.question, versions), fail_on=fail_on)
+    if not flags.input:
+        cells = "; ".join(paths[:-1]), paths[-1]
+        row = Row("1", 1, sources, read_document(Path(paths[-1])), cells=cells)
+        read_row(row, without=own)  # Before the model is loaded.
         return run_job(flags, job, Table(("source", "text"), [row]), None)
+    with ExitStack() as stack:
+        options = table_options(flags, "check")._replace(reference=sources or flags.reference)
+        table = open_table(flags.input, options, stack)
+        if sources:
+            read_sources(sources, own)
+        return run_job(flags, job, table, flags.input)

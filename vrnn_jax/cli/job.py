@@ -99,9 +99,9 @@ def refuse_mistakes(
             raise ConfigError(message)
 
 
-def table_options(flags: Flags) -> Options:
+def table_options(flags: Flags, job: str = "") -> Options:
     columns = None if flags.columns is None else [name.strip() for name in flags.columns.split(",")]
-    return Options(columns, flags.header, flags.reference, flags.sheet)
+    return Options(columns, flags.header, flags.reference, flags.sheet, job)
 
 
 def input_table(flags: Flags, closing: ExitStack) -> Table:

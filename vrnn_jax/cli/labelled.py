@@ -38,7 +38,7 @@ def refuse_without_job(flags: Flags, more: Sequence[str] = ()) -> None:
 
 def judgements(flags: Flags, path: str) -> list[Judgement]:
     """A bad row is refused now, and not after an hour's work."""
-    found = read_judgements(path, table_options(flags), flags.job)
+    found = read_judgements(path, table_options(flags, flags.job), flags.job)
     for row, *_ in found:
         try:
             JOBS[flags.job].read(row)

@@ -4,11 +4,16 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from vrnn_jax.compare.blame import Doubt, problems_of
 from vrnn_jax.compare.conflicts import conflicting
 from vrnn_jax.compare.interface import Assessment, Statement
-from vrnn_jax.compare.queries import Query, encoders_of, queries_for
+from vrnn_jax.compare.queries import Query, claim_queries, encoders_of, queries_for
 from vrnn_jax.compare.sources import Sources
+from vrnn_jax.compare.talk import Act, act_chances, act_features
+from vrnn_jax.compare.workings import underivable
+from vrnn_jax.decode.opinions import log_odds
 from vrnn_jax.judge.interface import Judge, Scores
 from vrnn_jax.results.claims import CheckVerdict, Problem
 
@@ -32,47 +37,93 @@ def scores_of(judge: Judge, parts: Sequence[Query]) -> list[Scores]:
 
 class JudgeAssessor:
     def __init__(self, engine: "Engine", judge: Judge):
-        self._engine, self._judge = engine, judge
+        self._engine, self._judge, self._calibration = engine, judge, judge.calibration
 
     def prepare(self, sources: Sources, statements: Sequence[Statement]) -> list[Prepared]:
-        copies = [sources.copied(x.text, x.span) for x in statements]
+        copies = [x.copied_from(sources) for x in statements]
         asked = [x for x, copied in zip(statements, copies, strict=True) if copied is None]
-        parts = iter(queries_for(sources, asked, encoders_of(self._engine, self._judge)))
+        encoders = encoders_of(self._engine, self._judge)
+        parts = iter(
+            (claim_queries if self._engine.knows_talk else queries_for)(sources, asked, encoders)
+        )
         return [Prepared(sources, x, next(parts) if x is None else []) for x in copies]
 
     def assess(self, prepared: Sequence[Prepared]) -> list[Assessment]:
-        calibration, parts = self._judge.calibration, [part for x in prepared for part in x.parts]
-        scores = scores_of(self._judge, parts)
+        parts = [part for x in prepared for part in x.parts]
+        scores, acts = scores_of(self._judge, parts), self._acts(parts)
         doubts = {
             n: Doubt(part, own, support)
             for n, (part, own) in enumerate(zip(parts, scores, strict=True))
-            if (support := calibration.support(own)) < calibration.supported
+            if (support := self._calibration.support(own)) < self._calibration.supported
+            and not self._is_skipped(own, acts[n])
         }
         problems = dict(zip(doubts, problems_of(self._engine, [*doubts.values()]), strict=True))
-        answers = ((own, problems.get(n, [])) for n, own in enumerate(scores))
-        return [self._assessment(x, list(islice(answers, len(x.parts)))) for x in prepared]
+        answers = (
+            self._of_a_part(part, own, acts[n], problems.get(n, []))
+            for n, (part, own) in enumerate(zip(parts, scores, strict=True))
+        )
+        return [
+            _weakest(list(islice(answers, len(x.parts))))
+            if x.copied is None
+            else Assessment("supported", _OF_A_COPY, (x.sources.evidence(x.copied),))
+            for x in prepared
+        ]
 
-    def _assessment(
-        self, prepared: Prepared, answers: list[tuple[Scores, list[Problem]]]
+    def _acts(self, parts: Sequence[Query]) -> np.ndarray:
+        """[part, Act]"""
+        if self._engine.talk is None or not self._engine.knows_talk or not parts:
+            return np.eye(len(Act))[[Act.CLAIM] * len(parts)]
+        statements = (x.statement for x in parts)
+        lines = [(x.text.live(x.span), x.text.is_heading(x.number)) for x in statements]
+        return act_chances(self._engine.talk, act_features(self._engine.sentence_encoder, lines))
+
+    def _is_skipped(self, scores: Scores, acts: np.ndarray) -> bool:
+        """The judge must agree, so that nothing false hides in talk. It has learned to pass talk
+        and honest refusals, and to fail the denial of what the evidence says."""
+        if acts[Act.CLAIM] >= 0.5:
+            return False
+        logit = scores.logit + self._calibration.shift
+        return logit + log_odds(max(float(acts[Act.TALK]), 0.5)) >= 0
+
+    def _of_a_part(
+        self, part: Query, scores: Scores, acts: np.ndarray, problems: list[Problem]
     ) -> Assessment:
-        sources, copied, parts = prepared
-        if copied is not None:
-            return Assessment("supported", _OF_A_COPY, (sources.evidence(copied),))
-        weakest = min((scores for scores, _ in answers), key=lambda x: x.logit)
-        support = self._judge.calibration.support(weakest)
-        passages = sorted({passage for part in parts for passage in part.best})
-        problems = sorted((x for _, own in answers for x in own), key=lambda x: -x.confidence)
+        if self._is_skipped(scores, acts):
+            return Assessment("skipped", 1.0, (), abstains=bool(acts.argmax() == Act.REFUSAL))
+        support = self._calibration.support(scores)
         return Assessment(
-            self._verdict(support, weakest),
+            self._verdict(support, scores, part),
             support,
-            tuple(sources.evidence(*passage) for passage in passages),
+            tuple(part.retriever.sources.evidence(*passage) for passage in part.best),
             tuple(problems),
-            min(scores.entailment for scores, _ in answers),
+            scores.entailment,
+            tuple(x.shown for x in part.workings),
         )
 
-    def _verdict(self, support: float, scores: Scores) -> CheckVerdict:
-        if support >= self._judge.calibration.supported:
+    def _verdict(self, support: float, scores: Scores, part: Query) -> CheckVerdict:
+        if support >= self._calibration.supported:
             return "supported"
         if support >= 0.5:
             return "unsure"
-        return "contradicted" if scores.leans_to_contradiction else "unsupported"
+        if not scores.leans_to_contradiction:
+            return "unsupported"
+        return "unsure" if _is_beyond_working_out(part, scores) else "contradicted"
+
+
+def _is_beyond_working_out(part: Query, scores: Scores) -> bool:
+    start, _ = part.pair.statement.tokenized.offsets[int(scores.blame.argmax())]
+    figures = underivable(part.excerpt.text, part.pair.premise)
+    return any(x.span[0] <= start < x.span[1] for x in figures)
+
+
+def _weakest(parts: Sequence[Assessment]) -> Assessment:
+    if not (claims := [x for x in parts if x.verdict != "skipped"]):
+        return parts[0]
+    evidence = {(x.source, x.span): x for part in claims for x in part.evidence}
+    by_support = sorted(claims, key=lambda x: x.support)
+    return by_support[0]._replace(
+        evidence=tuple(evidence[place] for place in sorted(evidence)),
+        problems=tuple(x for part in by_support for x in part.problems),
+        entailment=min(x.entailment or 0.0 for x in claims),
+        workings=tuple(x for part in claims for x in part.workings),
+    )

@@ -6,15 +6,17 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from vrnn_jax.compare.counterparts import has_figure_or_name, rival_figures, without_equal_ends
 from vrnn_jax.compare.phrases import chunks_span
 from vrnn_jax.compare.queries import Query
-from vrnn_jax.compare.retrieval import Passage
+from vrnn_jax.compare.retrieval import Passage, is_terse
 from vrnn_jax.decode.links import Group, has_words
 from vrnn_jax.errors import InputError
 from vrnn_jax.judge.interface import Scores
 from vrnn_jax.results.claims import Problem, ProblemKind
 from vrnn_jax.text.inputs import Prepared
 from vrnn_jax.text.search import stems_of
+from vrnn_jax.types import Span
 
 if TYPE_CHECKING:
     from vrnn_jax.engine.core import Compared, Engine
@@ -29,6 +31,14 @@ class Doubt(NamedTuple):
     query: Query
     scores: Scores
     support: float
+
+
+class _Fault(NamedTuple):
+    kind: ProblemKind
+    span: Span  # In the statement,
+    place: Span | None = None  # and in the passage.
+    is_equal: bool = False
+    share: float = 1.0  # Of the worst phrase's blame.
 
 
 def problems_of(engine: "Engine", doubts: Sequence[Doubt]) -> Iterator[list[Problem]]:
@@ -52,7 +62,8 @@ def _nearest_passage(doubt: Doubt) -> Passage:
     nearby = range(max(worst - _NEARBY, 0), min(worst + _NEARBY + 1, len(tokens)))
     # A borrowed name would lead to the sentence that it was borrowed from.
     sound = (tokens[i] for i in nearby if blame[i] < _LEAST_SHARE * blame[worst])
-    around = set(stems_of(" ".join(sound)))
+    asked = query.statement.question if is_terse(query.excerpt.text) else ""
+    around = set(stems_of(" ".join([*sound, asked])))
     return max(query.best, key=lambda x: len(around & {*stems_of(query.retriever.excerpt(x).text)}))
 
 
@@ -75,17 +86,37 @@ def _problems(
     doubt: Doubt, passage: Passage, theirs: Prepared, found: "Compared"
 ) -> Iterator[Problem]:
     query, own = doubt.query, doubt.query.pair.statement
-    for chunks, share, link in _phrases(doubt.scores, found):
-        span, counterpart = chunks_span(own, found.b, chunks), None
-        if link:
-            place = chunks_span(theirs, found.a, link.a)
-            if stems_of(theirs.text[slice(*place)]) == stems_of(own.text[slice(*span)]):
-                place = 0, len(theirs.text)  # The fault is in what is said of the phrase.
-            within = query.retriever.excerpt(passage).in_document(*place)
-            counterpart = query.retriever.sources.evidence(passage.sentence, within)
+    faults = [
+        _fault(doubt, theirs, found, chunks, link)._replace(share=share)
+        for chunks, share, link in _phrases(doubt.scores, found)
+    ]
+    # Where all the blamed words are in the source, the fault is in what is said of them.
+    faults = [x for x in faults if not x.is_equal] or [
+        x._replace(place=(0, len(theirs.text))) for x in faults
+    ]
+    is_precise = {x: has_figure_or_name(own.text, x.span, query.pair.premise) for x in faults}
+    for fault in sorted(faults, key=lambda x: (not is_precise[x], -x.share)):
+        within = fault.place and query.retriever.excerpt(passage).in_document(*fault.place)
         yield Problem(
-            _KINDS.get(link.type, "changed") if link else "added",
-            round((1 - doubt.support) * share, 3),
-            query.statement.text.quote(*query.excerpt.in_document(*span)),
-            counterpart,
+            fault.kind,
+            round((1 - doubt.support) * fault.share, 3),
+            query.statement.text.quote(*query.excerpt.in_document(*fault.span)),
+            within and query.retriever.sources.evidence(passage.sentence, within),
         )
+
+
+def _fault(
+    doubt: Doubt, theirs: Prepared, found: "Compared", chunks: list[int], link: Group | None
+) -> _Fault:
+    own = doubt.query.pair.statement
+    span = chunks_span(own, found.b, chunks)
+    within = [n for n, (start, _) in enumerate(own.tokenized.offsets) if span[0] <= start < span[1]]
+    worst = own.tokenized.offsets[max(within, key=lambda n: doubt.scores.blame[n])]
+    if figures := rival_figures(own.text, worst, theirs.text):
+        return _Fault("changed", *figures)
+    if not link:
+        return _Fault("added", span)
+    place = chunks_span(theirs, found.a, link.a)
+    is_equal = stems_of(theirs.text[slice(*place)]) == stems_of(own.text[slice(*span)])
+    span, place = without_equal_ends(own.text, span, theirs.text, place)
+    return _Fault(_KINDS.get(link.type, "changed"), span, place, is_equal)

@@ -25,7 +25,8 @@ def _rounds(own: Reading, theirs: Reading) -> bool:
 
 def _is_elsewhere(query: Query, tokens: Iterable[int]) -> bool:
     """Whether the rest of the evidence has those words, and so may support them."""
-    premise, own = readings(from_live_text(query.pair.premise), query.pair.statement)
+    evidence = query.pair.premise.rsplit("\n\n", len(query.workings))[0]
+    premise, own = readings(from_live_text(evidence), query.pair.statement)
     return {own.words[i] for i in tokens} <= {"", *premise.words}
 
 

@@ -1,8 +1,9 @@
 """What a job asks about a statement, and what it is told."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol, TypeVar
+from typing import Literal, NamedTuple, Protocol, TypeVar
 
+from vrnn_jax.compare.retrieval import is_terse
 from vrnn_jax.compare.sources import Sources
 from vrnn_jax.documents.excerpts import Excerpt, excerpt
 from vrnn_jax.documents.statements import Label, Statements
@@ -16,6 +17,7 @@ class Statement(NamedTuple):
     text: Statements
     number: int
     labels: Sequence[Label]  # Those that it is read with.
+    question: str = ""  # That its text answers.
 
     @property
     def span(self) -> Span:
@@ -25,16 +27,24 @@ class Statement(NamedTuple):
     def before(self) -> str:
         return self.text.words(self.number - 1) if self.number else ""
 
+    def copied_from(self, sources: Sources) -> int | None:
+        """The words of a short answer may stand in the sources, and answer another question."""
+        if self.question and is_terse(self.text.words(self.number)):
+            return None
+        return sources.copied(self.text, self.span)
+
     def excerpt(self, part: Span | None = None) -> Excerpt:
         return excerpt(self.text, part or self.span, self.labels)
 
 
 class Assessment(NamedTuple):
-    verdict: CheckVerdict
+    verdict: CheckVerdict | Literal["skipped"]
     support: float
     evidence: tuple[Evidence, ...]
     problems: tuple[Problem, ...] = ()  # Worst first.
     entailment: float | None = None  # None if no network was asked.
+    workings: tuple[str, ...] = ()
+    abstains: bool = False
 
 
 class Assessor(Protocol[Work]):

@@ -2,13 +2,20 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from vrnn_jax.compare.interface import Statement
-from vrnn_jax.compare.retrieval import Encoders, Passage, Retriever, starts_with_pronoun
+from vrnn_jax.compare.retrieval import (
+    Encoders,
+    Passage,
+    Retrieved,
+    Retriever,
+    Sought,
+    starts_with_pronoun,
+)
 from vrnn_jax.compare.sources import Sources
 from vrnn_jax.compare.windows import PieceStarts, windows
+from vrnn_jax.compare.workings import Working, workings_for
 from vrnn_jax.documents.excerpts import Excerpt
 from vrnn_jax.judge.interface import Judge, Pair
 from vrnn_jax.text.words import word_salience
@@ -27,6 +34,7 @@ class Query(NamedTuple):
     pair: Pair
     retriever: Retriever
     best: list[Passage]
+    workings: tuple[Working, ...] = ()  # With which the premise ends.
 
 
 def encoders_of(engine: "Engine", judge: Judge) -> Encoders:
@@ -60,23 +68,36 @@ def _ending(question: str, piece_starts: PieceStarts) -> str:
 
 
 def queries_for(
-    sources: Sources, statements: Sequence[Statement], encoders: Encoders, question: str = ""
+    sources: Sources, statements: Sequence[Statement], encoders: Encoders, given: str = ""
 ) -> list[list[Query]]:
+    """`given` is a question that the sources and the statements both answer."""
     if not statements:
         return []
-    retriever, asked = Retriever(sources, encoders), _ending(question, encoders.piece_starts)
-    parts = [_parts(x, encoders.piece_starts) for x in statements]
-    found = iter(retriever.retrieve([(x.text, context) for own in parts for x, context in own]))
-    return [
-        [
-            Query(
-                statement,
-                x,
-                Pair(premise, x.prepared(), context, retriever.index, asked),
-                retriever,
-                best,
-            )
-            for (x, context), (premise, best) in zip(own, islice(found, len(own)), strict=True)
-        ]
-        for statement, own in zip(statements, parts, strict=True)
-    ]
+    if encoders.piece_starts not in sources.indexes:
+        sources.indexes[encoders.piece_starts] = Retriever(sources, encoders)
+    retriever, given = sources.indexes[encoders.piece_starts], _ending(given, encoders.piece_starts)
+
+    def query(statement: Statement, part: Excerpt, context: str, found: Retrieved) -> Query:
+        context = f"{_ending(statement.question, encoders.piece_starts)} {context}".strip()
+        pair = Pair(found.premise, part.prepared(), context, retriever.index, given)
+        return Query(statement, part, pair, retriever, found.best)
+
+    parts = [[(x, *part) for part in _parts(x, encoders.piece_starts)] for x in statements]
+    sought = [Sought(part.text, context, x.question) for own in parts for x, part, context in own]
+    found = iter(retriever.retrieve(sought))
+    return [[query(*part, next(found)) for part in own] for own in parts]
+
+
+def _with_workings(query: Query) -> Query:
+    passages = [query.retriever.excerpt(x).text for x in sorted(query.best)]
+    question, premise = query.statement.question, query.pair.premise
+    workings = workings_for(query.excerpt.text, [*passages, question], f"{premise}\n{question}")
+    premise = "\n\n".join([premise, *(x.in_words for x in workings)])
+    return query._replace(pair=query.pair._replace(premise=premise), workings=workings)
+
+
+def claim_queries(
+    sources: Sources, claims: Sequence[Statement], encoders: Encoders
+) -> list[list[Query]]:
+    """With their figures worked out."""
+    return [list(map(_with_workings, own)) for own in queries_for(sources, claims, encoders)]

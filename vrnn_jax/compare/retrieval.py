@@ -1,21 +1,27 @@
 """Picks the passages of the sources that bear on a statement, by their words and their meaning."""
 
 import re
-from collections.abc import Callable, Sequence
-from functools import cached_property
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from vrnn_jax.compare.index import PassageIndex
 from vrnn_jax.compare.sources import Sources
 from vrnn_jax.compare.windows import PieceStarts, windows
 from vrnn_jax.documents.excerpts import Excerpt, excerpt
-from vrnn_jax.text.search import SentenceIndex, stem, stems_of, words_of
+from vrnn_jax.documents.statements import Statements
+from vrnn_jax.system.progress import Progress
+from vrnn_jax.text.search import stem, stems_of, words_of
 from vrnn_jax.types import Span
 
 PREMISE_PIECES = 176
 _BY_WORDS, _BY_MEANING = 40, 20  # Candidates.
+_MOST_EMBEDDED = 1000  # Passages. Of more, only those that the words shortlist are embedded.
+_SURELY_SHORT = 2 * PREMISE_PIECES  # Characters.
+_TERSE = 8  # Words.
 _MOST_SHOWN, _LEAST_GAIN = 5, 0.07  # Of the statement's weight, for a passage to be shown.
 _GAP = "..."  # Between passages that are not neighbours, so that no pronoun reaches across.
 _CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -32,6 +38,7 @@ class Gains(NamedTuple):
     word_pairs: float = 0.4
     cosine: float = 0.5
     neighbour: float = 0.04  # Of one that is chosen.
+    source: float = 0.5  # For being in the source that has the words which the others lack.
 
 
 class Encoders(NamedTuple):
@@ -56,10 +63,20 @@ def starts_with_pronoun(text: str) -> bool:
     return bool(_PRONOUN.match(text))
 
 
+def is_terse(statement: str) -> bool:
+    return len(words_of(statement)) <= _TERSE
+
+
 def _terms(text: str) -> list[str]:
     """A record's key, such as OutdoorSeating, is found by its words as well."""
     spaced = _CAMEL_CASE.sub(" ", text)
     return stems_of(text if spaced == text else f"{text} {spaced}")
+
+
+class Sought(NamedTuple):
+    statement: str
+    context: str = ""  # Says whom its pronoun means.
+    question: str = ""
 
 
 class Retriever:
@@ -67,13 +84,25 @@ class Retriever:
         self.sources, self._encoders, self._gains = sources, encoders, gains or Gains()
         self.passages = [
             Passage(sentence, part)
-            for sentence in range(len(sources.places))
-            for source, span, _ in [sources.placed(sentence)]
-            for part in windows(source.plain, span, encoders.piece_starts, PREMISE_PIECES)
+            for sentence, (source, number) in enumerate(sources.places)
+            for part in self._parts(sources.documents[source], number)
         ]
-        self._texts = [self.excerpt(x).text for x in self.passages]
-        self._terms = list(map(_terms, self._texts))
-        self.index = SentenceIndex(self._terms)
+        self._source_of = [sources.places[x.sentence][0] for x in self.passages]
+        self._text, self._size = cache(self._text_of), cache(self._size_of)
+        self._vectors = dict[int, np.ndarray]()
+        with Progress("indexing", len(self.passages), "passages") as progress:
+            self.index = PassageIndex(self._all_terms(progress), self._source_of)
+
+    def _parts(self, source: Statements, number: int) -> Iterable[Span]:
+        start, stop = span = source.spans[number]
+        if stop - start <= _SURELY_SHORT:
+            return [span]
+        return windows(source.plain, span, self._encoders.piece_starts, PREMISE_PIECES)
+
+    def _all_terms(self, progress: Progress) -> Iterator[list[str]]:
+        for number in range(len(self.passages)):
+            progress.update()
+            yield _terms(self._text_of(number))
 
     def excerpt(self, passage: Passage, after: Passage | None = None) -> Excerpt:
         """With its context, unless it is read `after` a passage that has the same."""
@@ -81,49 +110,64 @@ class Retriever:
         is_said = after is not None and self.sources.placed(after.sentence)[2] == labels
         return excerpt(source, passage.span, () if is_said else labels, with_notes=True)
 
-    @cached_property
-    def _sizes(self) -> np.ndarray:
-        own = map(self.excerpt, self.passages, [None, *self.passages])
-        return np.array([len(self._encoders.piece_starts(x.text)) + 1 for x in own])
+    def _text_of(self, number: int) -> str:
+        return self.excerpt(self.passages[number]).text
 
-    @cached_property
-    def _vectors(self) -> np.ndarray:
-        return self._encoders.sentence_vectors(self._texts)
+    def _size_of(self, number: int) -> int:
+        own = self.excerpt(self.passages[number], self.passages[number - 1] if number else None)
+        return len(self._encoders.piece_starts(own.text)) + 1
 
-    def retrieve(self, queries: Sequence[tuple[str, str]]) -> list[Retrieved]:
-        """For each statement, with the context that says whom its pronoun means."""
-        if not queries or self._sizes.sum() <= PREMISE_PIECES:  # All of it is read.
-            return [self._retrieve(*x, np.zeros(len(self.passages))) for x in queries]
-        vectors = self._encoders.sentence_vectors([statement for statement, _ in queries])
-        return [
-            self._retrieve(*query, self._vectors @ vector)
-            for query, vector in zip(queries, vectors, strict=True)
+    def _cosines(self, numbers: Sequence[int], vector: np.ndarray | None) -> np.ndarray:
+        if vector is None:
+            return np.zeros(len(numbers))
+        if new := [i for i in numbers if i not in self._vectors]:
+            found = self._encoders.sentence_vectors(list(map(self._text, new)))
+            self._vectors.update(zip(new, found, strict=True))
+        return np.array([self._vectors[i] for i in numbers]) @ vector
+
+    def retrieve(self, queries: Sequence[Sought]) -> list[Retrieved]:
+        sizes = accumulate(map(self._size, range(len(self.passages))))
+        if not queries or all(size <= PREMISE_PIECES for size in sizes):  # All of it is read.
+            return [self._retrieve(x, None) for x in queries]
+        texts = [
+            f"{x.question} {x.statement}" if x.question and is_terse(x.statement) else x.statement
+            for x in queries
         ]
+        vectors = self._encoders.sentence_vectors(texts)
+        return [self._retrieve(*own) for own in zip(queries, vectors, strict=True)]
 
-    def _retrieve(self, statement: str, context: str, cosines: np.ndarray) -> Retrieved:
-        names = [x for x in words_of(context) if x[0].isupper()]
-        words = words_of(statement) or [statement]
-        stems = [stem(x) for x in words + names]
-        weights = self._encoders.salience(words + names)
+    def _weighted_stems(self, sought: Sought) -> tuple[list[str], np.ndarray]:
+        """The less a statement says itself, the more its question counts."""
+        names = [x for x in words_of(sought.context) if x[0].isupper()]
+        words, asked = words_of(sought.statement) or [sought.statement], words_of(sought.question)
+        stems = [stem(x) for x in words + names + asked]
+        shares = np.repeat(
+            [1, 1 / (1 + len(names)), 1 if is_terse(sought.statement) else 2 / len(words)],
+            [len(words), len(names), len(asked)],
+        )
+        weights = self._encoders.salience(words + names + asked) * shares
         weights = weights * np.sqrt([self.index.weight(x) for x in stems])
-        weights[len(words) :] /= 1 + len(names)
-        weights /= weights.sum()
+        return stems, weights / weights.sum()
 
-        found = {
-            *self.index.nearest(stems, _BY_WORDS),
-            *np.argsort(-cosines)[:_BY_MEANING].tolist(),
-        }
-        candidates = np.array(sorted(found | {i - 1 for i in found if i}))
-        terms, pairs = [self._terms[i] for i in candidates], set(pairwise(stems))
+    def _retrieve(self, sought: Sought, vector: np.ndarray | None) -> Retrieved:
+        stems, weights = self._weighted_stems(sought)
+        by_words, by_source = self.index.search(stems, _BY_WORDS)
+        found = {*by_words} or {0}
+        if len(self.passages) <= _MOST_EMBEDDED:
+            cosines = self._cosines(range(len(self.passages)), vector)
+            found |= {*np.argsort(-cosines)[:_BY_MEANING].tolist()}
+        candidates = sorted(found | {i - 1 for i in found if i})
+        terms, pairs = [_terms(self._text(i)) for i in candidates], set(pairwise(stems))
         matches = np.array([[x in own for x in stems] for own in map(set, terms)])
         in_order = np.array([len(pairs.intersection(pairwise(x))) for x in terms]) / len(stems)
         worth = (
             self._gains.shared_words * matches @ weights
             + self._gains.word_pairs * in_order
-            + self._gains.cosine * cosines[candidates]
+            + self._gains.cosine * self._cosines(candidates, vector)
+            + self._gains.source * by_source[[self._source_of[i] for i in candidates]]
         )
-        room = max(PREMISE_PIECES, 2 * len(self._encoders.piece_starts(statement)))
-        chosen, best = self._fill(candidates, matches * weights, worth, room)
+        room = max(PREMISE_PIECES, 2 * len(self._encoders.piece_starts(sought.statement)))
+        chosen, best = self._fill(np.array(candidates), matches * weights, worth, room)
         return Retrieved(self._premise(chosen), [self.passages[i] for i in best[:_MOST_SHOWN]])
 
     def _fill(
@@ -131,7 +175,7 @@ class Retriever:
     ) -> tuple[list[int], list[int]]:
         """Greedily, each for what the ones before it leave uncovered: (all, those that add much)."""
         chosen, best, covered = list[int](), list[int](), np.zeros(matched.shape[1])
-        is_open = np.ones(len(candidates), bool)
+        is_open, sizes = np.ones(len(candidates), bool), np.array([*map(self._size, candidates)])
         while is_open.any():
             new = np.maximum(matched - covered, 0).sum(1)
             beside = np.isin(candidates, [i + step for i in chosen for step in (-1, 1)])
@@ -142,8 +186,8 @@ class Retriever:
                 best += taken
             chosen += taken
             covered = np.maximum(covered, matched[np.isin(candidates, taken)].max(0))
-            room -= self._sizes[taken].sum()
-            is_open &= ~np.isin(candidates, taken) & (self._sizes[candidates] <= room)
+            room -= sum(map(self._size, taken))
+            is_open &= ~np.isin(candidates, taken) & (sizes <= room)
         return chosen, best
 
     def _antecedent(self, number: int, chosen: list[int], room: int) -> list[int]:
@@ -153,15 +197,16 @@ class Retriever:
             and number - 1 not in chosen
             and starts_with_pronoun(self.sources.text(self.passages[number].sentence))
         )
-        return [number - 1] * bool(is_wanted and self._sizes[number - 1 : number + 1].sum() <= room)
+        return [number - 1] * bool(
+            is_wanted and self._size(number - 1) + self._size(number) <= room
+        )
 
     def _follows(self, first: int, second: int) -> bool:
-        source_of = (self.sources.places[self.passages[i].sentence][0] for i in (first, second))
-        return 0 <= first == second - 1 and len(set(source_of)) == 1
+        return 0 <= first == second - 1 and self._source_of[first] == self._source_of[second]
 
     def _premise(self, chosen: list[int]) -> str:
         ordered = sorted(chosen)
-        lines = [self._texts[ordered[0]]]
+        lines = [self._text(ordered[0])]
         for before, own in pairwise(ordered):
             lines += [] if self._follows(before, own) else [_GAP]
             lines.append(self.excerpt(self.passages[own], self.passages[before]).text)

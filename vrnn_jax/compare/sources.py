@@ -1,15 +1,19 @@
 """The statements of all the sources in one series, and which of them a statement merely copies."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
+from itertools import accumulate
+from typing import Any
 
 from vrnn_jax.documents.excerpts import excerpt
 from vrnn_jax.documents.model import Role
+from vrnn_jax.documents.size import count_words
 from vrnn_jax.documents.statements import Label, Statements
+from vrnn_jax.readers.limits import MOST_DOCUMENT_WORDS
 from vrnn_jax.results.claims import Evidence
 from vrnn_jax.text.alike import reads_alike
-from vrnn_jax.text.search import sort_key, words_of
+from vrnn_jax.text.search import has_words, sort_key
 from vrnn_jax.types import Span
 
 _MOST_COPIES = 200
@@ -20,14 +24,35 @@ def _filled_columns(own: Statements, span: Span) -> list[range | None]:
 
 
 class Sources:
-    def __init__(self, documents: Sequence[Statements]):
-        self.documents = documents
+    def __init__(
+        self,
+        documents: Sequence[Statements],
+        unread: Sequence[str] = (),
+        only: Collection[int] | None = None,
+    ):
+        """`unread` warns of files that were left out. With `only`, the rest count as empty."""
+        self.documents, self.unread, self.kept = documents, unread, only
         self.places = [
             (n, i)
-            for n, x in enumerate(documents)
-            for i in range(len(x.spans))
-            if words_of(x.words(i))
+            for n in (range(len(documents)) if only is None else sorted(only))
+            for i in range(len(documents[n].spans))
+            if has_words(documents[n].words(i))
         ]
+        self.indexes: dict[object, Any] = {}  # Each model keeps its own here, for later texts.
+
+    def only(self, numbers: Collection[int] | None) -> "Sources":
+        """Some of them, under the numbers that they have among all."""
+        return self if numbers is None else Sources(self.documents, only=numbers)
+
+    @cached_property
+    def are_long(self) -> bool:
+        """Whether together they pass the limit of one document."""
+        counts = (count_words(x.document.text, MOST_DOCUMENT_WORDS) for x in self.documents)
+        return any(total > MOST_DOCUMENT_WORDS for total in accumulate(counts))
+
+    @cached_property
+    def _labels(self) -> set[str]:
+        return {label for source in self.documents for label in source.all_labels}
 
     def evidence(self, sentence: int, within: Span | None = None) -> Evidence:
         source, number = self.places[sentence]
@@ -44,13 +69,14 @@ class Sources:
         return source, source.spans[place], source.labels(source.spans[place])
 
     def has_label(self, label: Label) -> bool:
-        return any(label.text.casefold() in source.all_labels for source in self.documents)
+        return label.text.casefold() in self._labels
 
     @cached_property
-    def _by_words(self) -> dict[tuple[str, ...], list[int]]:
+    def _by_words(self) -> dict[int, list[int]]:
+        """By hash, since the keys of a large folder would take gigabytes."""
         found = defaultdict(list)
         for sentence in range(len(self.places)):
-            found[sort_key(self.text(sentence))].append(sentence)
+            found[hash(sort_key(self.text(sentence)))].append(sentence)
         return found
 
     def copied(self, text: Statements, span: Span) -> int | None:
@@ -60,7 +86,8 @@ class Sources:
         """
         labels = text.labels(span)
         shared = {sort_key(x.text) for x in labels if self.has_label(x)}
-        for sentence in self._by_words.get(sort_key(text.plain[slice(*span)]), ())[:_MOST_COPIES]:
+        alike = self._by_words.get(hash(sort_key(text.plain[slice(*span)])), [])
+        for sentence in alike[:_MOST_COPIES]:
             source, place, theirs = self.placed(sentence)
             needed = {sort_key(x.text) for x in theirs if x.role is not Role.HEADING}
             if (

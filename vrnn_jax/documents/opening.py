@@ -64,16 +64,6 @@ def as_list(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | tuple) else [value]
 
 
-def as_sources(value: Any) -> list[Document]:
-    """One source or a list of them, which together are one side."""
-    documents, tally = list[Document](), Tally()
-    for source in as_list(value):
-        documents.append(as_document(source, "a"))
-        with _naming("the list of sources"):
-            tally.add(documents[-1].text)
-    return documents
-
-
 def read_document(path: Path) -> Document:
     with open_binary(path) as stream:
         data = stream.read(MOST_DOCUMENT_BYTES + 1)

@@ -22,6 +22,11 @@ def check_nesting(depth: int) -> None:
         raise InputError(f"is nested more than {MOST_NESTING} deep, which is the limit")
 
 
+def count_words(text: str, limit: int) -> int:
+    """It stops just past the limit."""
+    return sum(1 for _ in islice(_WORD.finditer(text), limit + 1))
+
+
 class Tally:
     def __init__(self) -> None:
         self._words = self._characters = 0
@@ -30,6 +35,6 @@ class Tally:
         self._characters += len(text)
         if self._characters > MOST_DOCUMENT_CHARACTERS:
             raise too_long(MOST_DOCUMENT_CHARACTERS, "characters")
-        self._words += sum(1 for _ in islice(_WORD.finditer(text), MOST_DOCUMENT_WORDS + 1))
+        self._words += count_words(text, MOST_DOCUMENT_WORDS)
         if self._words > MOST_DOCUMENT_WORDS:
             raise too_long(MOST_DOCUMENT_WORDS, "words")

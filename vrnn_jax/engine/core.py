@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from vrnn_jax import runtime
 from vrnn_jax.decode.grid import Grid
 from vrnn_jax.decode.links import Decoding, Group, decode
@@ -44,6 +46,7 @@ class Engine:
     def __init__(self, name: str, network: Aligner | Labeller, encoder_dir: str | None = None):
         self.reviewer: Reviewer | None = None
         self.judges: Judges = {}  # The trained ones. The reviewer reads that of `explain`.
+        self.talk: np.ndarray | None = None  # The weights that tell talk from claims.
         self.without_judge = ""  # Why the judge can't be had, if that is why there is no reviewer.
         self.name, self.network, self._encoder_dir = name, network, encoder_dir
 
@@ -67,6 +70,11 @@ class Engine:
     @property
     def judging(self) -> Judging | None:
         return self.reviewer.judging if self.reviewer else None
+
+    @property
+    def knows_talk(self) -> bool:
+        """Whether its judge for `check` was trained on chat answers, questions and workings."""
+        return self.talk is not None and "check" in self.judges
 
     def require_reviewer(self, job: str) -> Reviewer:
         if self.reviewer is None:
@@ -94,6 +102,8 @@ class Engine:
     def added_to(self, origin: Saved) -> Saved:
         """`origin`'s aligner, with this engine's reviewer and judges."""
         model = self.reviewer.added_to(origin) if self.reviewer else origin
+        if self.talk is not None:
+            model = model._replace(arrays=model.arrays | {"talk": {"weights": self.talk}})
         return with_judges(model, self.judges)
 
     def compare(

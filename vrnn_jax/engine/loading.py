@@ -50,7 +50,7 @@ def _add_judges(engine: Engine, model: saved.Saved, judge_dir: str | None) -> No
         if "reviewer" in model.settings:
             encoder, judge = engine.aligner.encoder, judges.get("explain")
             engine.reviewer = Reviewer.from_saved(model, encoder, judge, judge_dir)
-        engine.judges = judges
+        engine.judges, engine.talk = judges, model.arrays.get("talk", {}).get("weights")
     except UnavailableError as error:
         engine.without_judge = str(error)
 

@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from vrnn_jax.documents.model import Document
-from vrnn_jax.documents.opening import as_document, as_sources
+from vrnn_jax.documents.opening import as_document
 from vrnn_jax.documents.short_texts import prepare
-from vrnn_jax.errors import InputError
 from vrnn_jax.explanation import Explanation
-from vrnn_jax.jobs.check import check_rows
+from vrnn_jax.jobs.check import check_rows, read_row
 from vrnn_jax.jobs.diff import diff_rows
 from vrnn_jax.jobs.explain import analyse
 from vrnn_jax.jobs.mark import mark_rows
@@ -17,7 +16,6 @@ from vrnn_jax.readers.rows import Row
 from vrnn_jax.results.changes import Diff
 from vrnn_jax.results.claims import Check
 from vrnn_jax.results.marks import Mark
-from vrnn_jax.text.search import words_of
 
 if TYPE_CHECKING:
     from vrnn_jax.engine.core import Engine
@@ -42,16 +40,9 @@ def _read_versions(row: Row) -> list[Document]:
     return [as_document(row.a, "a"), as_document(row.b, "b")]
 
 
-def _read_claims(row: Row) -> None:
-    sides = ("the source", as_sources(row.a)), ("the text to check", [as_document(row.b, "b")])
-    for name, documents in sides:
-        if not any(words_of(document.text) for document in documents):
-            raise InputError(f"{name} is empty")
-
-
 JOBS = {
     "explain": JobKind(Explanation, _explain_rows, "same_meaning", _read_texts),
-    "check": JobKind(Check, check_rows, "support", _read_claims),
+    "check": JobKind(Check, check_rows, "support", read_row),
     "diff": JobKind(Diff, diff_rows, "meaning_changed", _read_versions),
     "mark": JobKind(Mark, mark_rows, "mark", read_submission),
 }

@@ -1,128 +1,121 @@
 """The check job: does a text say only what its sources support?"""
 
-import re
-from collections.abc import Iterable, Iterator
+import os
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from vrnn_jax.compare.assessment import JudgeAssessor
 from vrnn_jax.compare.interface import Assessment, Assessor, Statement
 from vrnn_jax.compare.sources import Sources
-from vrnn_jax.documents.model import Role
-from vrnn_jax.documents.opening import as_document, as_sources
-from vrnn_jax.documents.statements import Label, Statements, statements
+from vrnn_jax.documents.model import Document
+from vrnn_jax.documents.statements import Statements
 from vrnn_jax.documents.warnings import announced, warnings_of
-from vrnn_jax.errors import InputError
 from vrnn_jax.jobs.batches import answered_in_batches
+from vrnn_jax.jobs.checking.citations import Scope, scopes, with_citations
+from vrnn_jax.jobs.checking.inputs import CheckInput, read_claims, read_sources
 from vrnn_jax.legacy.checking import RegressionAssessor
-from vrnn_jax.readers.rows import Row
-from vrnn_jax.results.claims import CHECK_VERDICTS, Check, Claim
-from vrnn_jax.text.search import words_of
+from vrnn_jax.readers.rows import Row, question_of, sources_of
+from vrnn_jax.results.claims import CHECK_VERDICTS, Check, Citation, Claim
+from vrnn_jax.types import Span
 
 if TYPE_CHECKING:
     from vrnn_jax.engine.core import Engine
 
-# A line that speaks of the text itself, and not of its subject.
-_OF_THE_TEXT = r"\b(?:here is|here's|here are|following|summary)\b"
-_LEAD_IN = re.compile(rf"(?:\W*(?:\w+\W+){{1,3}}|.*{_OF_THE_TEXT}.*):\W*", re.I | re.S)
-_LONGEST_LEAD_IN, _LONGEST_TITLE = 20, 8
+_NO_QUESTION = "The model {} does not read the question, so a short answer may be misjudged."
+
+Asked = list[tuple[Statement, Scope]]
 
 
-class CheckInput(NamedTuple):
-    sources: Sources
-    text: Statements
-    claims: list[Statement]  # The statements that are not skipped.
-
-    def warnings(self) -> Iterator[str]:
-        several = len(self.sources.documents) > 1
-        for n, source in enumerate(self.sources.documents, 1):
-            yield from warnings_of(source.document, f"source {n}" if several else "the source")
-        yield from warnings_of(self.text.document, "the text")
+def _own_file(text: Any) -> set[str]:
+    """A text that lies among its sources must not support itself."""
+    if isinstance(text, Document):
+        return {os.path.realpath(text.name)} if text.name else set()
+    return {os.path.realpath(text)} if isinstance(text, os.PathLike) else set()
 
 
-def read_sources(given: Any) -> Sources:
-    sources = Sources(list(map(statements, as_sources(given))))
-    if not sources.places:
-        raise InputError("the source is empty")
-    return sources
+def read_row(row: Row, knows_talk: bool = True, without: Collection[str] = ()) -> CheckInput:
+    sources = read_sources(sources_of(row), {*without, *_own_file(row.b)})
+    return read_claims(sources, row.b, question_of(row), knows_talk)
 
 
-def read_claims(sources: Sources, given: Any) -> CheckInput:
-    text = statements(as_document(given, "b"))
-    worded = [i for i in range(len(text.spans)) if words_of(text.words(i))]
-    if not worded:
-        raise InputError("the text to check is empty")
-    # A text of headings alone must not pass unread.
-    numbers = [i for i in worded if not _is_no_claim(text, i)] or worded
-    claims = [Statement(text, i, _needed_labels(sources, text, i)) for i in numbers]
-    return CheckInput(sources, text, claims)
-
-
-def _needed_labels(sources: Sources, text: Statements, number: int) -> list[Label]:
-    """Those that its sentence starts in, or that the sources know too."""
-    span = text.spans[number]
-    labels = text.labels(span)
-    goes_on = text.live(span)[:1].islower() or text.cells(span)
-    return [
-        label
-        for n, label in enumerate(labels, 1)
-        if sources.has_label(label)
-        or (n == len(labels) and goes_on and not _is_about_the_text(label))
-    ]
-
-
-def _is_about_the_text(label: Label) -> bool:
-    return label.role is Role.HEADING or bool(re.search(_OF_THE_TEXT, label.text, re.IGNORECASE))
-
-
-def _is_no_claim(text: Statements, number: int) -> bool:
-    (start, stop), words = text.spans[number], words_of(text.words(number))
-    raw = text.document.text[start:stop]
-    if text.is_heading(number) or re.match(r"#{1,6} ", raw):
-        return True
-    if len(words) <= _LONGEST_LEAD_IN and _LEAD_IN.fullmatch(text.words(number).strip()):
-        return True
-    is_first_line = number == 0 and text.document.text[stop : stop + 1] in ("\n", "\r")
-    in_title_case = all(x[0].isupper() or (x.isalpha() and len(x) < 4) for x in words)
-    return (
-        is_first_line
-        and len(words) <= _LONGEST_TITLE
-        and in_title_case
-        and raw[-1] not in ".!?"
-        and ":" not in raw
-    )
-
-
-def check_rows(engine: "Engine", rows: Iterable[Row]) -> Iterator[Check]:
-    judge = engine.judges.get("check")
+def check_rows(
+    engine: "Engine",
+    rows: Iterable[Row],
+    question: str | None = None,
+    without: Collection[str] = (),
+) -> Iterator[Check]:
+    """`without` has the real paths of files that are no sources, though a folder holds them."""
+    judge, knows_talk = engine.judges.get("check"), engine.knows_talk
     assessor: Assessor[Any] = JudgeAssessor(engine, judge) if judge else RegressionAssessor(engine)
 
-    def plan(row: Row) -> tuple[CheckInput, list[Any]]:
-        given = read_claims(read_sources(row.a), row.b)
-        return given, assessor.prepare(given.sources, given.claims)
+    def plan(row: Row) -> tuple[tuple[CheckInput, Asked], list[Any]]:
+        row = row if question is None else row._replace(question=question)
+        given, by_scope = read_row(row, knows_talk, without), dict[Scope, list[Statement]]()
+        for claim in given.claims:
+            for scope in scopes(given.markers.get(claim.number, ()), len(given.sources.documents)):
+                own = claim if knows_talk else claim._replace(question="")
+                by_scope.setdefault(scope, []).append(own)
+        asked = [(claim, scope) for scope, own in by_scope.items() for claim in own]
+        prepared = (assessor.prepare(given.sources.only(x), own) for x, own in by_scope.items())
+        return (given, asked), [x for own in prepared for x in own]
+
+    def finish(blank: Check, plan: tuple[CheckInput, Asked], found: list[Assessment]) -> Check:
+        result = _result(blank, *plan, found)
+        unread = [_NO_QUESTION.format(engine.name)] * bool(result.question and not knows_talk)
+        return replace(result, warnings=(*result.warnings, *unread))
 
     blank = Check(model=engine.name)
-    return answered_in_batches(blank, rows, plan, assessor.assess, _result, "checking", "claims")
+    return answered_in_batches(blank, rows, plan, assessor.assess, finish, "checking", "claims")
 
 
-def _result(blank: Check, given: CheckInput, assessments: list[Assessment]) -> Check:
+def _result(blank: Check, given: CheckInput, asked: Asked, found: list[Assessment]) -> Check:
     """A text is as good as its worst claim."""
-    by_span = {claim.span: x for claim, x in zip(given.claims, assessments, strict=True)}
-    claims = (_claim(given.text, span, by_span.get(span)) for span in given.text.spans)
+    text, count = given.text, len(given.sources.documents)
+    by_number = dict[int, dict[Scope, Assessment]]()
+    for (claim, scope), own in zip(asked, found, strict=True):
+        by_number.setdefault(claim.number, {})[scope] = own
+    cited = {
+        n: with_citations(text, given.markers.get(n, ()), own, count)
+        for n, own in by_number.items()
+    }
+    claims = [_claim(text, span, *cited.get(n, (None, ()))) for n, span in enumerate(text.spans)]
+    numbers = _included(given.sources, claims)
+    verdicts = [x.verdict for x in claims if x.verdict != "skipped"]
     return replace(
         blank,
-        verdict=min((x.verdict for x in assessments), key=CHECK_VERDICTS.index),
-        support=round(min(x.support for x in assessments), 4),
-        claims=tuple(claims),
-        sources=tuple(source.original for source in given.sources.documents),
-        b=given.text.original,
-        warnings=announced(given.warnings()),
+        verdict=min(verdicts, key=CHECK_VERDICTS.index, default="supported"),
+        support=min((x.support for x in claims if x.support is not None), default=1.0),
+        claims=tuple(x if len(numbers) == count else x.renumbered(numbers) for x in claims),
+        sources=tuple(given.sources.documents[n].original for n in numbers),
+        b=text.original,
+        question=given.question or None,
+        abstained=any(own.abstains for own, _ in cited.values()),
+        warnings=announced(_warnings(given, numbers)),
     )
 
 
-def _claim(text: Statements, span: tuple[int, int], found: Assessment | None) -> Claim:
+def _included(sources: Sources, claims: Sequence[Claim]) -> list[int]:
+    """Of sources too long to repeat in every result, those that are quoted."""
+    if not sources.are_long:
+        return list(range(len(sources.documents)))
+    return sorted({source for claim in claims for source in claim.quoted_sources})
+
+
+def _warnings(given: CheckInput, included: Sequence[int]) -> Iterator[str]:
+    yield from given.sources.unread
+    several = len(given.sources.documents) > 1
+    for n in included:
+        name = f"source {n + 1}" if several else "the source"
+        yield from warnings_of(given.sources.documents[n].document, name)
+    yield from warnings_of(given.text.document, "the text")
+
+
+def _claim(
+    text: Statements, span: Span, found: Assessment | None, citations: tuple[Citation, ...]
+) -> Claim:
     quote = vars(text.quote(*span))
-    if found is None:
+    if found is None or found.verdict == "skipped":
         return Claim(**quote, verdict="skipped", support=None)
     return Claim(
         **quote,
@@ -131,4 +124,6 @@ def _claim(text: Statements, span: tuple[int, int], found: Assessment | None) ->
         evidence=found.evidence,
         problems=found.problems,
         entailment=found.entailment and round(found.entailment, 4),
+        citations=citations,
+        workings=found.workings,
     )

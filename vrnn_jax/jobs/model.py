@@ -73,19 +73,29 @@ class Model:
         rows = rows_from_python(pairs, columns, reference)
         return (x.explanation for x in analyse(self._engine, rows, threshold))
 
-    def check(self, source: DocumentInput | Sequence[DocumentInput], text: DocumentInput) -> Check:
+    def check(
+        self, source: DocumentInput | Sequence[DocumentInput], text: DocumentInput,
+        question: str | None = None,
+    ) -> Check:  # fmt: skip
         """Whether one source, or a list of them, supports each claim of `text`.
 
-        A str is always text, and a pathlib.Path is a file.
+        A str is always text, and a pathlib.Path is a file or a folder of them. With the
+        `question`, a short answer such as "Yes" is judged as the answer to it.
         """
-        return _alone(check_rows(self._engine, [Row("1", 1, source, text)]))
+        return _alone(check_rows(self._engine, [Row("1", 1, source, text)], question))
 
     def check_many(
         self, pairs: Iterable[Any], *, columns: Sequence[str | int] | None = None,
         reference: DocumentInput | Sequence[DocumentInput] | None = None,
+        question: str | None = None,
     ) -> Iterator[Check]:  # fmt: skip
-        """Streams a result for each (source, text), as `explain_many` does."""
-        return check_rows(self._engine, rows_from_python(pairs, columns, reference))
+        """Streams a result for each (source, text), as `explain_many` does.
+
+        A mapping or a DataFrame may also have `question`, or the fields of ragas or DeepEval.
+        """
+        return check_rows(
+            self._engine, rows_from_python(pairs, columns, reference, "check"), question
+        )
 
     def diff(self, old: DocumentInput, new: DocumentInput) -> Diff:
         """Every edit between two versions, and which of them change the meaning."""

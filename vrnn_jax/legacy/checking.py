@@ -35,7 +35,9 @@ class _Scored(NamedTuple):
 def questions_for(
     engine: "Engine", sources: Sources, statements: Sequence[Statement]
 ) -> list[Question]:
-    indexed = IndexedSources(sources.documents, lexicon_of(engine))
+    if engine not in sources.indexes:
+        sources.indexes[engine] = IndexedSources(sources, lexicon_of(engine))
+    indexed = sources.indexes[engine]
     return [
         Question(indexed, x.excerpt().prepared(), x.before, sources.copied(x.text, x.span))
         for x in statements

@@ -10,7 +10,6 @@ import numpy as np
 
 from vrnn_jax.compare.sources import Sources
 from vrnn_jax.documents.excerpts import Excerpt, excerpt
-from vrnn_jax.documents.statements import Statements
 from vrnn_jax.legacy.signals import Lexicon
 from vrnn_jax.text.search import SentenceIndex, stem, words_of
 
@@ -52,8 +51,8 @@ def _matches(
 
 
 class IndexedSources(Sources):
-    def __init__(self, documents: Sequence[Statements], lexicon: Lexicon):
-        super().__init__(documents)
+    def __init__(self, sources: Sources, lexicon: Lexicon):
+        super().__init__(sources.documents, only=sources.kept)
         self._lexicon = lexicon
         self.words = [words_of(self.excerpt(i).text) for i in range(len(self.places))]
         self._sizes = [len(words_of(self.text(i))) for i in range(len(self.places))]

@@ -14,7 +14,7 @@ from vrnn_jax.corpus.outside import CHECK_SETS, read_outside
 from vrnn_jax.decode.opinions import Checking
 from vrnn_jax.engine.core import Engine
 from vrnn_jax.errors import InputError
-from vrnn_jax.jobs.check import read_claims, read_sources
+from vrnn_jax.jobs.checking.inputs import read_claims, read_sources
 from vrnn_jax.legacy.checking import questions_for
 from vrnn_jax.legacy.support import FEATURES, claim_features
 from vrnn_jax.metrics.labels import auc, balanced_accuracy

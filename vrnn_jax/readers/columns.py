@@ -43,6 +43,10 @@ _LONE = _patterns(
     "(?:text|sentence|answer|response)s?",
     "(?:comment|feedback|submission|essay|remark|explanation|review|message)s?|reply|replies",
 )
+# As ragas and DeepEval name them. `check` wants what was retrieved, and not the right answer.
+_RETRIEVED = ("retrievedcontexts?|retrievalcontexts?", "contexts|sources|passages", "context")
+_GENERATED = "response|answer|actualoutput"
+QUESTION = re.compile("question|questiontext|prompt|query|userinput|input")
 _MAY_BE_A_LABEL = re.compile("source|src|model|first|second|correct|document|article")
 _LABEL = re.compile(
     r"(?:first|last|full|sur|user|file|student|pupil)?name|student|pupil|author|user|email|class|system"
@@ -94,8 +98,15 @@ def _named(names: Sequence[object], patterns: Patterns) -> list[list[int]] | Non
     return found if all(found) else None
 
 
-def matches_by_name(names: Sequence[object], count: int) -> list[list[int]] | None:
+def _of_a_chatbot(names: Sequence[object], count: int) -> list[list[int]] | None:
+    options = (_named(names, _patterns(x, _GENERATED)[-count:]) for x in _RETRIEVED)
+    return next(filter(None, options), None)
+
+
+def matches_by_name(names: Sequence[object], count: int, job: str = "") -> list[list[int]] | None:
     """For each wanted text, the columns whose header is a usual name for it."""
+    if job == "check" and (found := _of_a_chatbot(names, count)):
+        return found
     if count == 1:
         options = (_BY_ROLE[1], _NUMBERED[1], _LETTERED[1], _LONE[0], _BY_RARER_ROLE[1], _LONE[1])
         return next(filter(None, (_named(names, (pattern,)) for pattern in options)), None)
@@ -132,13 +143,17 @@ def _lengths(sample: Sample, column: int) -> list[int]:
 
 
 def text_columns(
-    names: Sequence[object], sample: Sample, count: int, wanted: Sequence[object] | None
+    names: Sequence[object],
+    sample: Sample,
+    count: int,
+    wanted: Sequence[object] | None,
+    job: str = "",
 ) -> list[int]:
     """By the user's choice, else by header, else as the only columns that hold words."""
     if wanted is not None:
         return chosen_columns(names, wanted, count)
     lengths = [_lengths(sample, i) for i in range(len(names))]
-    if found := matches_by_name(names, count):
+    if found := matches_by_name(names, count, job):
         found = [[i for i in own if lengths[i]] or own for own in found]
         if any(len(positions) > 1 for positions in found):
             raise _ambiguous(names, count, "several columns could hold the texts")
@@ -156,6 +171,8 @@ def _by_content(names: Sequence[object], lengths: list[list[int]], count: int) -
         candidates = [i for i in candidates if lengths[i]]
     if len(candidates) > count:
         candidates = [i for i in candidates if key(names[i]) not in LABEL_NAMES + SCORE_NAMES]
+    if len(candidates) > count:
+        candidates = [i for i in candidates if not QUESTION.fullmatch(key(names[i]))]
     # A note in the margin has no header, or nothing under it.
     filled = max(map(len, lengths), default=0)
     proper = [i for i in candidates if 2 * len(lengths[i]) > filled or not _is_unnamed(names[i])]

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Sequence
 from statistics import median
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from vrnn_jax.errors import InputError
 from vrnn_jax.readers.columns import (
@@ -24,8 +24,9 @@ log = logging.getLogger(__name__)
 class Options(NamedTuple):
     columns: Sequence[str] | None = None
     header: str = "auto"
-    reference: str | Sequence[str] | None = None
+    reference: Any = None
     sheet: str | None = None
+    job: str = ""
 
     @property
     def n_texts(self) -> int:
@@ -38,7 +39,7 @@ class Options(NamedTuple):
     def names_the_texts(self, cells: list[str]) -> bool:
         if self.names:
             return self.names <= set(map(key, cells))
-        return matches_by_name(cells, self.n_texts) is not None
+        return matches_by_name(cells, self.n_texts, self.job) is not None
 
     def is_header(self, cells: list[str]) -> bool:
         return self.names_the_texts(cells) or (not self.names and id_column(cells) is not None)

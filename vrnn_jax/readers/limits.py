@@ -8,6 +8,11 @@ from vrnn_jax.errors import InputError
 MOST_DOCUMENT_WORDS = 200_000
 MOST_DOCUMENT_CHARACTERS = 5_000_000  # Of a document, or of a cell.
 MOST_DOCUMENT_BYTES = 200_000_000
+MOST_SOURCES, MOST_SOURCE_WORDS, MOST_SOURCE_CHARACTERS = (
+    5000,
+    6_000_000,
+    50_000_000,
+)  # Of one check.
 MOST_PAGES = 3000
 MOST_COLUMNS = 1024
 MOST_NESTING = 50  # Of tables in tables, records in records, and messages in messages.

@@ -1,16 +1,21 @@
 """One pair of texts to explain, from a file or from Python objects."""
 
+import ast
+import json
 import logging
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from vrnn_jax.errors import InputError
 from vrnn_jax.explanation import RowError
-from vrnn_jax.readers.columns import id_column, text_columns
+from vrnn_jax.readers.columns import QUESTION, id_column, key, text_columns
 from vrnn_jax.text.inputs import is_missing
 
 _MOST_LAYOUTS = 64
 _LONGEST_QUOTE = 300
+_LONGEST_QUESTION = 60_000  # Characters.
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +28,11 @@ class Row(NamedTuple):
     meta: Mapping[str, Any] = {}
     cells: Sequence[Any] = ()  # The whole row, for outputs that repeat it.
     problem: str | None = None
-    question: Any = None  # For marking, in place of a column's.
+    question: Any = None  # In place of a column's.
+
+    def cells_named(self, name: re.Pattern[str]) -> list[str]:
+        named = (cell for column, cell in self.meta.items() if name.fullmatch(key(column)))
+        return [str(cell) for cell in named if not is_missing(cell) and str(cell).strip()]
 
     def failure(self, error: Exception) -> RowError:
         """With what the row held, so that a reader can see what was wrong with it."""
@@ -31,6 +40,29 @@ class Row(NamedTuple):
         texts = ("" if is_missing(x) else str(x) for x in given)
         shown = (x if len(x) <= _LONGEST_QUOTE else f"{x[:_LONGEST_QUOTE]}..." for x in texts)
         return RowError(self.line, str(error), tuple(shown))
+
+
+def question_of(row: Row) -> str:
+    if not (row.question is None or isinstance(row.question, str)):
+        raise InputError(f"the question must be a string, not {type(row.question).__name__}")
+    question = row.question or "".join(row.cells_named(QUESTION)[:1])
+    if len(question) > _LONGEST_QUESTION:
+        raise InputError(f"the question is over the limit of {_LONGEST_QUESTION:,} characters")
+    return question
+
+
+def sources_of(row: Row) -> Any:
+    """In a table, several sources are a list of strings in JSON, or as pandas writes one."""
+    if hasattr(row.a, "tolist") and not isinstance(row.a, str):
+        return row.a.tolist()
+    if not (row.cells and isinstance(row.a, str) and re.match(r"""\s*\[\s*["']""", row.a)):
+        return row.a
+    for parse in (json.loads, ast.literal_eval):
+        with suppress(ValueError, SyntaxError, RecursionError, MemoryError, TypeError):
+            listed = parse(row.a.strip())
+            if isinstance(listed, list) and all(isinstance(x, str) for x in listed):
+                return listed
+    return row.a
 
 
 class Layout(NamedTuple):
@@ -62,16 +94,22 @@ def _plain(value: Any) -> Any:
 
 
 def layout(
-    names: Sequence[Any], sample: Sequence[Sequence[Any]], count: int, columns: Sequence[Any] | None
+    names: Sequence[Any],
+    sample: Sequence[Sequence[Any]],
+    count: int,
+    columns: Sequence[Any] | None,
+    job: str = "",
 ) -> Layout:
-    texts = text_columns(names, sample, count, columns)
+    texts = text_columns(names, sample, count, columns, job)
     unique: list[str] = []
     for position, name in enumerate(map(str, names), 1):
         unique.append(name if name and name not in unique else f"{name or 'column'}_{position}")
     return Layout(unique, texts, id_column(names))
 
 
-def rows_from_python(pairs: Any, columns: Sequence[Any] | None, reference: Any) -> Iterator[Row]:
+def rows_from_python(
+    pairs: Any, columns: Sequence[Any] | None, reference: Any, job: str = ""
+) -> Iterator[Row]:
     count = 2 if reference is None else 1
     columns = [columns] if isinstance(columns, str) else columns
     if not (columns is None or isinstance(columns, Iterable)):
@@ -90,6 +128,7 @@ def rows_from_python(pairs: Any, columns: Sequence[Any] | None, reference: Any) 
             list(frame.head(50).itertuples(index=False, name=None)),
             count,
             columns,
+            job,
         )
         found.announce()
         return (
@@ -104,7 +143,7 @@ def rows_from_python(pairs: Any, columns: Sequence[Any] | None, reference: Any) 
             if len(layouts) > _MOST_LAYOUTS:
                 layouts.clear()
             sample = [["text" if is_missing(x) else str(x) or "text" for x in item.values()]]
-            layouts[keys] = layout(keys, sample, count, columns)
+            layouts[keys] = layout(keys, sample, count, columns, job)
             layouts[keys].announce()
         return layouts[keys]
 

@@ -113,7 +113,9 @@ def _from_records(records: Iterable[Record], options: Options) -> Table:
             0,
         )
         names = [f"column_{i + 1}" for i in range(width)]
-    found = layout(names, [record.cells for record in data], options.n_texts, options.columns)
+    found = layout(
+        names, [record.cells for record in data], options.n_texts, options.columns, options.job
+    )
     found.announce()
     return Table(
         found.names, (_row(found, r, n, options) for n, r in enumerate(chain(data, records), 1))
@@ -175,6 +177,7 @@ def _from_json(parsed: Iterator[tuple[int, dict[str, Any] | str]], options: Opti
         [[value.get(name, "") for name in names] for value in objects],
         options.n_texts,
         options.columns,
+        options.job,
     )
     found.announce()
     taken = {names[i] for i in (*found.texts, found.id) if i is not None}

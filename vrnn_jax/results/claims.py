@@ -1,6 +1,7 @@
 """The result of checking a text against its sources."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
 from vrnn_jax.explanation import DOUBTFUL
@@ -8,12 +9,20 @@ from vrnn_jax.results.common import Original, Quote, Result
 
 CheckVerdict = Literal["contradicted", "unsupported", "unsure", "supported"]
 CHECK_VERDICTS: tuple[CheckVerdict, ...] = get_args(CheckVerdict)  # Worst first.
-ProblemKind = Literal["opposite", "changed", "more_specific", "added"]
+ProblemKind = Literal["opposite", "changed", "more_specific", "added", "miscited"]
 
 
 @dataclass(frozen=True)
 class Evidence(Quote):
     source: int  # From 0.
+
+
+@dataclass(frozen=True)
+class Citation(Quote):
+    """A marker such as [1]."""
+
+    source: int | None  # From 0. None if there is no such source.
+    supports: bool
 
 
 @dataclass(frozen=True)
@@ -35,6 +44,27 @@ class Claim(Quote):
     evidence: tuple[Evidence, ...] = ()
     problems: tuple[Problem, ...] = ()
     entailment: float | None = None  # By the judge alone, if it was asked.
+    citations: tuple[Citation, ...] = ()
+    workings: tuple[str, ...] = ()  # How its figures can be had from those of the evidence.
+
+    @property
+    def quoted_sources(self) -> set[int]:
+        quotes = (*self.evidence, *self.citations, *(x.a for x in self.problems))
+        return {x.source for x in quotes if x and x.source is not None}
+
+    def renumbered(self, included: Sequence[int]) -> "Claim":
+        """For a result that has only the `included` sources."""
+
+        def moved(quote: Any) -> Any:
+            is_placed = quote and quote.source is not None
+            return replace(quote, source=included.index(quote.source)) if is_placed else quote
+
+        return replace(
+            self,
+            evidence=tuple(map(moved, self.evidence)),
+            citations=tuple(map(moved, self.citations)),
+            problems=tuple(replace(x, a=moved(x.a)) for x in self.problems),
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +76,8 @@ class Check(Result):
         "vrnn_problems",
         "vrnn_error",
         "vrnn_warnings",
+        "vrnn_abstained",
+        "vrnn_miscited",
     )
 
     verdict: CheckVerdict | None = None
@@ -53,6 +85,12 @@ class Check(Result):
     claims: tuple[Claim, ...] = ()
     sources: tuple[Original, ...] = ()
     b: Original = Original()
+    question: str | None = None
+    abstained: bool = False  # It says, truly, that the sources don't answer.
+
+    @property
+    def miscited(self) -> bool:
+        return any(x.kind == "miscited" for claim in self.claims for x in claim.problems)
 
     @property
     def outcomes(self) -> set[str]:
@@ -72,3 +110,6 @@ class Check(Result):
             for x in claim.problems
         )
         return self.verdict, self.support, len(self.claims), problems
+
+    def _later_cells(self) -> tuple[Any, ...]:
+        return self.abstained, self.miscited

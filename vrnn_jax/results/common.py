@@ -53,6 +53,10 @@ class Result:
     def _cells(self) -> tuple[Any, ...]:
         raise NotImplementedError
 
+    def _later_cells(self) -> tuple[Any, ...]:
+        """Of the columns after the error and the warnings."""
+        return ()
+
     def to_dict(self) -> dict[str, Any]:
         """The object that `--format=json` prints."""
         if self.error:
@@ -65,7 +69,8 @@ class Result:
             return dict.fromkeys(self.columns) | {
                 "vrnn_error": f"line {self.error.line}: {self.error.message}"
             }
-        return dict(zip(self.columns, (*self._cells(), None, " ".join(self.warnings)), strict=True))
+        cells = (*self._cells(), None, " ".join(self.warnings), *self._later_cells())
+        return dict(zip(self.columns, cells, strict=True))
 
     def __str__(self) -> str:
         from vrnn_jax.render.writers import format_result

@@ -47,6 +47,7 @@ class TwoTexts(BaseModel):
 class SourcesAndText(BaseModel):
     a: str | list[str] = Field(description="One source, or a list of them.")
     b: str = Field(description="The text to check.")
+    question: str | None = Field(None, description="The question that the text answers.")
 
 
 class ReferencesAndAnswer(BaseModel):
@@ -129,7 +130,7 @@ def _task_of(order: Order) -> Task:
 
 
 def _from_table(order: Order, file: Upload, reference: Any) -> Task:
-    options = Options(order.columns, order.header, reference, order.sheet)
+    options = Options(order.columns, order.header, reference, order.sheet, order.job)
     table = read_table(io.BufferedReader(io.BytesIO(file.data)), file.name, options)
     rows = [row._replace(question=order.question) for row in islice(table.rows, MOST_ROWS + 1)]
     if len(rows) > MOST_ROWS:

@@ -18,7 +18,8 @@ from starlette.responses import FileResponse, HTMLResponse, JSONResponse, Respon
 
 from vrnn_jax.errors import InputError, VrnnError
 from vrnn_jax.jobs.catalogue import JOBS
-from vrnn_jax.jobs.marking.submissions import question_of, references_of
+from vrnn_jax.jobs.marking.submissions import references_of
+from vrnn_jax.readers.rows import question_of
 from vrnn_jax.render import page
 from vrnn_jax.server import bodies, downloads
 from vrnn_jax.server.guard import Guard, refusal
@@ -101,7 +102,7 @@ def _add_jobs(app: FastAPI, lanes: Lanes) -> None:
     @app.post("/v1/check")
     async def check(body: bodies.SourcesAndText, request: Request) -> Response:
         """Whether the sources support each claim of the text."""
-        return await answer(request, bodies.one_pair("check", body.a, body.b))
+        return await answer(request, bodies.one_pair("check", body.a, body.b, body.question))
 
     @app.post("/v1/diff")
     async def diff(body: bodies.TwoTexts, request: Request) -> Response:

@@ -20,6 +20,10 @@ def words_of(text: str) -> list[str]:
     return _TERM.findall(text)
 
 
+def has_words(text: str) -> bool:
+    return bool(_TERM.search(text))
+
+
 @lru_cache(100_000)
 def stem(word: str) -> str:
     plain = plain_word(word).casefold().lstrip("^")

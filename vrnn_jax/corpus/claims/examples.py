@@ -14,6 +14,7 @@ class Example(NamedTuple):
     relation: Relation
     spans: tuple[Span, ...] = ()  # The characters at fault, if they are known.
     faulty_share: float = 0.0  # Of its sentences, if that is known.
+    question: str = ""
 
     @property
     def is_sound(self) -> bool:

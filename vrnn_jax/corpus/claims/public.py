@@ -76,7 +76,8 @@ def _spans(row: Row, sound: Sequence[str]) -> list[Span]:
 def as_example(row: Row, sound: Sequence[str] = ()) -> Example:
     """`sound` has the texts that the same source is known to support."""
     spans = tuple(_spans(row, sound))
-    return Example(row["a"], row["b"], _relation(row), spans, 1 - row.get("score", 1))
+    share, question = 1 - row.get("score", 1), row.get("question", "")
+    return Example(row["a"], row["b"], _relation(row), spans, share, question)
 
 
 def as_examples(rows: Sequence[Row]) -> Iterator[Example]:

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from vrnn_jax.compare.queries import queries_for
+from vrnn_jax.compare.queries import claim_queries
 from vrnn_jax.compare.retrieval import Encoders
 from vrnn_jax.corpus.claims.examples import Example
-from vrnn_jax.jobs.check import read_claims, read_sources
+from vrnn_jax.jobs.checking.inputs import read_claims, read_sources
 from vrnn_jax.judge.interface import Calibration, Judge, Pair
 from vrnn_jax.metrics.labels import auc
 
@@ -44,9 +44,10 @@ class Outcomes(NamedTuple):
 def trials(encoders: Encoders, examples: Iterable[Example]) -> list[Trial]:
     found = []
     for example in examples:
-        sources, text, claims = read_claims(read_sources(example.source), example.text)
-        asked = [x for x in claims if sources.copied(text, x.span) is None]
-        pairs = [part.pair for own in queries_for(sources, asked, encoders) for part in own]
+        sources = read_sources(example.source)
+        claims = read_claims(sources, example.text, example.question).claims
+        asked = [x for x in claims if x.copied_from(sources) is None]
+        pairs = [part.pair for own in claim_queries(sources, asked, encoders) for part in own]
         found.append(Trial(pairs, example.is_sound))
     return found
 

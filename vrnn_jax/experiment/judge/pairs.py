@@ -11,7 +11,7 @@ import numpy as np
 
 from vrnn_jax.arrays.judgements import Encoded
 from vrnn_jax.compare.interface import Statement
-from vrnn_jax.compare.queries import Query, queries_for
+from vrnn_jax.compare.queries import Query, claim_queries
 from vrnn_jax.compare.retrieval import Encoders
 from vrnn_jax.compare.sources import Sources
 from vrnn_jax.corpus.claims.examples import Example, Relation
@@ -19,7 +19,7 @@ from vrnn_jax.corpus.claims.mixture import Quota
 from vrnn_jax.corpus.claims.planted import from_variants
 from vrnn_jax.corpus.edits.variants import read_variants
 from vrnn_jax.errors import InputError
-from vrnn_jax.jobs.check import read_claims, read_sources
+from vrnn_jax.jobs.checking.inputs import read_claims, read_sources
 from vrnn_jax.judge.encoding import encode
 from vrnn_jax.system.cache import code_fingerprint, remember
 from vrnn_jax.text.pretrained import Checkpoint
@@ -60,11 +60,12 @@ def labelled_claims(
     sources_of, seen = lru_cache(_SOURCES_KEPT)(read_sources), dict[tuple, bool]()
     for example in examples:
         try:
-            sources, text, claims = read_claims(sources_of(example.source), example.text)
+            sources = sources_of(example.source)
+            claims = read_claims(sources, example.text, example.question, knows_talk=True).claims
         except InputError:  # A few rows of the public sets are empty.
             continue
-        keys = {x.span: (example.source, sort_key(x.excerpt().text)) for x in claims}
-        asked = [x for x in claims if sources.copied(text, x.span) is None]
+        keys = {x.span: (example.source, x.question, sort_key(x.excerpt().text)) for x in claims}
+        asked = [x for x in claims if x.copied_from(sources) is None]
         if not (example.is_sound or example.spans):
             asked = [x for x in asked if not seen.get(keys[x.span])]
             if len(asked) > max(1, round(example.faulty_share * len(claims))):
@@ -108,7 +109,7 @@ def training_pairs(
     for claim in claims:
         by_sources[claim.sources].append(claim)
     for sources, own in by_sources.items():
-        queries = queries_for(sources, [x.statement for x in own], encoders)
+        queries = claim_queries(sources, [x.statement for x in own], encoders)
         for claim, parts in zip(own, queries, strict=True):
             yield from _pairs(files, claim, parts)
 
@@ -136,7 +137,7 @@ def cached_pairs(
     texts = [
         ([source.plain for source in x.sources.documents], x.statement.text.plain) for x in claims
     ]
-    labels = [(x.statement.span, x.relation, x.spans) for x in claims]
+    labels = [(x.statement.span, x.statement.question, x.relation, x.spans) for x in claims]
     kept = remember("judge_pairs", (texts, labels, files.source, code_fingerprint()), packed)
     relations, ends, *by_piece = np.load(io.BytesIO(kept)).values()
     columns = (np.split(x, ends[:-1]) for x in by_piece)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from random import Random
 
 from vrnn_jax.compare.interface import Statement
-from vrnn_jax.compare.queries import encoders_of, queries_for
+from vrnn_jax.compare.queries import claim_queries, encoders_of
 from vrnn_jax.compare.retrieval import Encoders
 from vrnn_jax.compare.sources import Sources
 from vrnn_jax.corpus.claims.examples import Example, Relation
@@ -22,6 +22,7 @@ from vrnn_jax.experiment.judge.points import from_judgement, point_pairs
 from vrnn_jax.judge.cross_encoder import CrossEncoder
 from vrnn_jax.judge.word_states import both_directions
 from vrnn_jax.readers.labelled_tables import Judgement
+from vrnn_jax.readers.rows import question_of, sources_of
 from vrnn_jax.train.adam import Plan
 from vrnn_jax.train.review_loss import ReviewExample
 
@@ -35,7 +36,8 @@ def _example(judgement: Judgement) -> Example:
     spans = tuple((start, stop) for start, stop in judgement.spans or ())
     is_sound = not spans if judgement.value is None else judgement.value > 0.5
     relation: Relation = "entailment" if is_sound else "unsupported"
-    return Example(tuple(as_list(judgement.row.a)), judgement.row.b, relation, spans)
+    sources, question = tuple(as_list(sources_of(judgement.row))), question_of(judgement.row)
+    return Example(sources, judgement.row.b, relation, spans, question=question)
 
 
 def claim_pairs(
@@ -43,7 +45,7 @@ def claim_pairs(
 ) -> Iterator[TrainingPair]:
     def weakest(sources: Sources, claims: list[Statement]) -> list[Statement]:
         """A faulty text without spans is taken to be at fault where the judge doubts it most."""
-        queries = [part for own in queries_for(sources, claims, encoders) for part in own]
+        queries = [part for own in claim_queries(sources, claims, encoders) for part in own]
         logits = [x.logit for x in judge.score([part.pair for part in queries])]
         return [queries[logits.index(min(logits))].statement]
 

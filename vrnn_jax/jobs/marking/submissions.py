@@ -9,13 +9,11 @@ from vrnn_jax.documents.opening import as_document, as_list
 from vrnn_jax.documents.statements import Statements, statements
 from vrnn_jax.errors import InputError
 from vrnn_jax.jobs.marking.points import KeyPoint, key_points, without_asides, without_weights
-from vrnn_jax.readers.columns import key
-from vrnn_jax.readers.rows import Row
+from vrnn_jax.readers.rows import Row, question_of
 from vrnn_jax.text.inputs import MAX_WORDS, is_missing
 from vrnn_jax.text.search import words_of
 
 _MOST_REFERENCES, _MOST_ANSWER_WORDS, _CHARACTERS_A_WORD = 10, 2000, 30
-_QUESTION = re.compile("question|questiontext|prompt")
 _ANOTHER_REFERENCE = re.compile(
     r"(?:ref|reference|referenceanswer|modelanswer)\d+|(?:alt|alternative|other)reference\d*"
 )
@@ -80,19 +78,8 @@ def read_references(value: Any) -> list[Reference]:
     return references
 
 
-def _cells(row: Row, name: re.Pattern[str]) -> list[str]:
-    named = (cell for column, cell in row.meta.items() if name.fullmatch(key(column)))
-    return [str(cell) for cell in named if not is_missing(cell) and str(cell).strip()]
-
-
-def question_of(row: Row) -> str:
-    if not (row.question is None or isinstance(row.question, str)):
-        raise InputError(f"the question must be a string, not {type(row.question).__name__}")
-    return row.question or "".join(_cells(row, _QUESTION)[:1])
-
-
 def references_of(row: Row) -> list[Any]:
-    return [*as_list(row.a), *_cells(row, _ANOTHER_REFERENCE)]
+    return [*as_list(row.a), *row.cells_named(_ANOTHER_REFERENCE)]
 
 
 def read_submission(row: Row) -> Submission:

@@ -1,0 +1,1 @@
+"""The parts of `check`: its inputs, its citations, and the totals of a run."""
