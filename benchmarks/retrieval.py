@@ -13,7 +13,7 @@ import numpy as np
 
 import vrnn_jax
 from vrnn_jax.compare.queries import encoders_of
-from vrnn_jax.compare.retrieval import PREMISE_PIECES, Gains, Retriever
+from vrnn_jax.compare.retrieval import PREMISE_PIECES, Gains, Retriever, Sought
 from vrnn_jax.corpus.outside import read_outside
 from vrnn_jax.jobs.checking.inputs import read_sources
 from vrnn_jax.jobs.model import engine_of

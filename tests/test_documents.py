@@ -14,7 +14,7 @@ from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
 from vrnn_jax.corpus.outside import read_outside
-from vrnn_jax.documents.opening import as_document, as_sources, read_document
+from vrnn_jax.documents.opening import as_document, read_document
 from vrnn_jax.documents.statements import statements
 from vrnn_jax.errors import InputError
 from vrnn_jax.metrics.labels import set_f1
@@ -138,12 +138,6 @@ def encrypted_pdf():
 def test_what_cannot_be_read_is_named(tmp_path, name, make, message):
     with pytest.raises(InputError, match=f"{name} .*(?:{message})"):
         opened(tmp_path, name, make())
-
-
-def test_sources_share_one_limit():
-    assert as_sources("word " * 200_000)
-    with pytest.raises(InputError, match="200,000 words"):
-        as_sources(["word " * 100_001] * 2)
 
 
 def test_lower_cased_and_quoted_text():

@@ -21,6 +21,7 @@ def main(argv: Sequence[str]) -> None:
     flags.add("out", str, None, "A new folder for the model and its development figures.")
     flags.add("share", float, 1.0, "Scales the number of claims from each set; 0.1 for a pilot.")
     flags.add("splices", int, 0, "Adds that many claims that draw on two sentences.")
+    flags.add("chats", int, 0, "Adds that many claims in chat style, and learns to skip talk.")
     flags.add("held_out_texts", int, 200, "How many texts of each set calibrate the judge.")
     flags.add("adapted_layers", int, 6, "How many of the upper layers get adapters.")
     flags.add("rank", int, 16, "The rank of each adapter.")
@@ -36,7 +37,7 @@ def main(argv: Sequence[str]) -> None:
     for name in ("share", "held_out_texts", "adapted_layers", "rank", "epochs", "learning_rate"):
         if not 0 < getattr(flags, name) < float("inf"):
             raise ConfigError(f"--{name} must be a positive number")
-    for name in ("splices", "seed"):
+    for name in ("splices", "chats", "seed"):
         if getattr(flags, name) < 0:
             raise ConfigError(f"--{name} must not be negative")
     with new_folder(flags.out) as folder:

@@ -124,9 +124,9 @@ def _workings_of(
             yield Working(f"{x.text} \u2248 {figure.text}", f"{x.text} is about {figure.text}.")
     alike = [x for x in derivations if x.kind == figure.kind]
     yield from (x.working(figure.text) for x in alike if x.value == figure.value)
-    for x in alike:
-        if x.value != figure.value and _rounds(figure.value, x.value, _ROUNDED_RESULT):
-            yield x.working(f"{_written(x.value, x.kind)}, or about {figure.text}")
+    for near in alike:
+        if near.value != figure.value and _rounds(figure.value, near.value, _ROUNDED_RESULT):
+            yield near.working(f"{_written(near.value, near.kind)}, or about {figure.text}")
 
 
 def _new_figures(statement: str, known: str) -> list[Figure]:

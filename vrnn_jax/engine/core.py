@@ -102,9 +102,9 @@ class Engine:
     def added_to(self, origin: Saved) -> Saved:
         """`origin`'s aligner, with this engine's reviewer and judges."""
         model = self.reviewer.added_to(origin) if self.reviewer else origin
-        if self.talk is not None:
-            model = model._replace(arrays=model.arrays | {"talk": {"weights": self.talk}})
-        return with_judges(model, self.judges)
+        arrays = {name: own for name, own in model.arrays.items() if name != "talk"}
+        arrays |= {} if self.talk is None else {"talk": {"weights": self.talk}}
+        return with_judges(model._replace(arrays=arrays), self.judges)
 
     def compare(
         self, texts: Sequence[Texts], decoding: Decoding | None = None, review: bool = True

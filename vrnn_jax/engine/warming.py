@@ -26,7 +26,7 @@ def warm_up(engine: Engine) -> None:
         long = (_filling(shape) for shape in REVIEW_SHAPES)
         first, *others = (Side(Reading(x.tokens), x.chunks) for x in (word, *long))
         list(reviewer.review([(first, other) for other in others]))
-    judges = [*engine.judges.values(), *filter(None, [reviewer and reviewer.judge])]
+    judges = [*engine.judges.values(), *filter(None, [reviewer.judge if reviewer else None])]
     for number, judge in enumerate(judges):
         # Judges on one backbone share its programs, and each has only its weights to load.
         is_compiled = any(other.backbone is judge.backbone for other in judges[:number])

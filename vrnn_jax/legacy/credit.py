@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
+from vrnn_jax.compare.sources import Sources
 from vrnn_jax.decode.opinions import log_odds
 from vrnn_jax.errors import InputError
 from vrnn_jax.jobs.marking.points import key_points, without_asides
@@ -67,7 +68,7 @@ def _passages(engine: "Engine", attempt: Attempt) -> list[str]:
     answer, points = attempt.submission.answer, _point_texts(attempt)
     if len(words_of(answer.plain)) <= _READ_WHOLE:
         return [answer.plain] * (len(points) + 1)
-    sources = IndexedSources([answer], lexicon_of(engine))
+    sources = IndexedSources(Sources([answer]), lexicon_of(engine))
     chosen = [{sources.places[i][1] for i in sources.find(x).sentences} for x in points]
 
     def only(numbers: set[int]) -> str:

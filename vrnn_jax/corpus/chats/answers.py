@@ -17,7 +17,8 @@ class ChatAnswer(NamedTuple):
     spans: tuple[Span, ...]  # The words at fault. A sound answer has none.
 
 
-def _unmarked(marked: str) -> tuple[str, tuple[Span, ...]]:
+def unmarked(marked: str) -> tuple[str, tuple[Span, ...]]:
+    """The text without its braces, and the spans that they held."""
     text, spans = "", []
     for number, part in enumerate(re.split("[{}]", marked.replace(r"\n", "\n"))):
         if number % 2:
@@ -41,4 +42,4 @@ def chat_answers(data_dir: str | None) -> Iterator[ChatAnswer]:
             if line.startswith("?"):
                 question = line[2:]
             else:
-                yield ChatAnswer(own, question, *_unmarked(line[2:]))
+                yield ChatAnswer(own, question, *unmarked(line[2:]))

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import chain
+from itertools import chain, islice
 from math import ceil
 from random import Random
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+from vrnn_jax.corpus.chats import questions, styles
+from vrnn_jax.corpus.chats.sums import sums
 from vrnn_jax.corpus.claims import planted, structured
 from vrnn_jax.corpus.claims.examples import Example
 from vrnn_jax.corpus.claims.public import Row, as_examples, training_rows
@@ -14,6 +16,8 @@ from vrnn_jax.corpus.claims.splices import splices
 from vrnn_jax.corpus.claims.substitutions import mine
 from vrnn_jax.corpus.edits.variants import mixed_variants, read_variants
 from vrnn_jax.errors import InputError
+
+T = TypeVar("T")
 
 
 class Quota(NamedTuple):
@@ -54,8 +58,10 @@ _PROSE = (*_SUMMARIES, "frank_cnndm", "wice", "fool_me_twice")
 _CARRIER_SOURCES, _STRUCTURED_ROUNDS = 400, 400
 
 
-def mixture(data_dir: str | None, seed: int, share: float, spliced: int) -> Iterator[Part]:
-    """A share of each part, and `spliced` claims that draw on two sentences."""
+def mixture(
+    data_dir: str | None, seed: int, share: float, spliced: int, chats: int = 0
+) -> Iterator[Part]:
+    """A share of each part, `spliced` claims that draw on two sentences, and `chats` in chat style."""
     for part in _parts(data_dir, seed):
         yield part._replace(quota=Quota(*(ceil(share * most) for most in part.quota)))
     if spliced:
@@ -63,6 +69,40 @@ def mixture(data_dir: str | None, seed: int, share: float, spliced: int) -> Iter
         prose = sorted({row["a"] for name in _PROSE for row in training_rows(name, data_dir)})
         examples = splices(rng.sample(prose, len(prose)), rng)
         yield Part("splices", examples, Quota(spliced // 3, spliced - spliced // 3))
+    if chats:
+        for name, examples, sound, faulty in _chat_parts(data_dir, Random(seed)):
+            yield Part(name, examples, Quota(ceil(chats * sound), ceil(chats * faulty)))
+
+
+def _chat_parts(
+    data_dir: str | None, rng: Random
+) -> Iterator[tuple[str, Iterable[Example], float, float]]:
+    """Each with the shares of all chat claims that are its sound and its faulty ones."""
+
+    def shuffled(items: Iterable[T]) -> list[T]:
+        listed = list(items)
+        return rng.sample(listed, len(listed))
+
+    def public(*names: str) -> list[Example]:
+        return shuffled(x for name in names for x in as_examples(training_rows(name, data_dir)))
+
+    infoboxes, written = public("infotabs"), shuffled(questions.written_questions())
+    records = structured.read_records(dict.fromkeys(x.source for x in infoboxes))
+    of_records = list(islice(questions.about_records(records, rng), _STRUCTURED_ROUNDS))
+    prose = list(dict.fromkeys(x.source for x in public("cliff", "defacto", "fool_me_twice")))
+    polar = list(questions.yes_or_no(public("fever_symmetric", "cad_snli"), rng))
+    carriers = [x for source in prose[:_CARRIER_SOURCES] for x in planted.sentences_of(source)]
+    own, edits = list(styles.answers(written)), planted.from_variants(read_variants("train"))
+    yield "written answers", shuffled(own), 0.07, 0.075
+    yield "answers from records", styles.answers(of_records), 0.035, 0.035
+    yield "answers from prose", styles.answers(questions.about_prose(prose, rng)), 0.02, 0.02
+    yield "yes or no", styles.answers(polar), 0.06, 0.07
+    refused = written * 2 + shuffled(of_records[::-1][:100] + polar[::-1][:40])
+    yield "refusals", styles.refusals(refused, rng), 0.075, 0.075
+    yield "talk", styles.talk(written + of_records[:40], rng), 0.11, 0
+    claims = shuffled(own + shuffled(edits)[: len(own)])
+    yield "claims dressed as talk", styles.dressed_claims(claims, rng), 0.055, 0.08
+    yield "sums", sums(carriers, rng), 0.11, 0.11
 
 
 def _parts(data_dir: str | None, seed: int) -> Iterator[Part]:

@@ -85,16 +85,14 @@ def from_variants(variants: Iterable[Variant]) -> Iterator[Example]:
             yield Example(x.a, x.b, "unsupported", x.blamed_b)
 
 
+def as_clause(sentence: str) -> str:
+    return sentence[0].lower() + sentence[1:] if re.match("(?:The|An?) ", sentence) else sentence
+
+
 def in_long_sentences(
     examples: Iterable[Example], carriers: Sequence[str], rng: Random
 ) -> Iterator[Example]:
     """Each short pair as one clause of a long sentence that is otherwise copied."""
-
-    def as_clause(sentence: str) -> str:
-        return (
-            sentence[0].lower() + sentence[1:] if re.match("(?:The|An?) ", sentence) else sentence
-        )
-
     for example in examples:
         if example.source.endswith(".") and example.text.endswith("."):
             before, after = (as_clause(x) for x in rng.sample(carriers, 2))

@@ -59,7 +59,7 @@ def _sections(records: Records) -> str:
     )
 
 
-_LAYOUTS: tuple[Callable[[Records], str], ...] = (
+LAYOUTS: tuple[Callable[[Records], str], ...] = (
     _table, _table, _turned_table, _json, _nested_json, _sections,
 )  # fmt: skip
 
@@ -83,7 +83,7 @@ def _claim(source: str, wording: str, fields: dict[str, str], wrong: str = "") -
 
 
 def _claims_about(records: Records, wordings: Sequence[str], rng: Random) -> Iterator[Example]:
-    source, title = rng.choice(_LAYOUTS)(records), rng.choice(list(records))
+    source, title = rng.choice(LAYOUTS)(records), rng.choice(list(records))
     key, value = rng.choice(list(records[title].items()))
     fields = {"title": title, "key": key.lower(), "value": value}
     beside = [*records[title].values(), *(own[key] for own in records.values())]
@@ -94,7 +94,7 @@ def _claims_about(records: Records, wordings: Sequence[str], rng: Random) -> Ite
         )
 
 
-def _alike_records(records: Records, rng: Random) -> Records:
+def alike_records(records: Records, rng: Random) -> Records:
     """A few that share some keys, with those keys alone."""
     own = rng.choice(list(records.values()))
     keys = rng.sample(list(own), min(len(own), rng.randint(2, 4)))
@@ -127,7 +127,7 @@ def structured(
     short = [title for title in records if len(title.split()) <= 2]
     people = [title.split()[0] for title in short if "Born" in records[title]]
     for number in range(rounds):
-        if len(alike := _alike_records(records, rng)) > 1:
+        if len(alike := alike_records(records, rng)) > 1:
             yield from _claims_about(alike, _WORDINGS, rng)
         yield from _claims_about(_counts(short, rng), _COUNT_WORDINGS, rng)
         if number % 2:

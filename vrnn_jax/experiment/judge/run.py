@@ -15,6 +15,7 @@ from vrnn_jax.errors import ModelError
 from vrnn_jax.experiment.judge.calibration import Trial, calibrate, figures, outcomes, trials
 from vrnn_jax.experiment.judge.fit import fit_adapters, resumable
 from vrnn_jax.experiment.judge.pairs import TrainingPair, cached_pairs, labelled_claims, within
+from vrnn_jax.experiment.judge.talk import fit_talk
 from vrnn_jax.judge.backbone import Backbone, open_backbone
 from vrnn_jax.judge.cross_encoder import CrossEncoder
 from vrnn_jax.models import judging
@@ -35,6 +36,7 @@ class Recipe(NamedTuple):
     keep_adapters: bool
     share: float
     splices: int
+    chats: int
     held_out_texts: int
     adapted_layers: int
     rank: int
@@ -50,7 +52,7 @@ class Recipe(NamedTuple):
 def _pairs(recipe: Recipe, files: Checkpoint, encoders: Encoders) -> dict[str, list[TrainingPair]]:
     found = {}
     for name, examples, quota in mixture(
-        recipe.data_dir, recipe.seed, recipe.share, recipe.splices
+        recipe.data_dir, recipe.seed, recipe.share, recipe.splices, recipe.chats
     ):
         claims = list(within(quota, labelled_claims(examples)))
         found[name] = cached_pairs(files, encoders, claims)
@@ -85,6 +87,10 @@ def train_judge(recipe: Recipe) -> tuple[saved.Saved, dict[str, Any]]:
     start = _start(recipe, engine)
     backbone, encoders = start.backbone, encoders_of(engine, start)
     assert start.params
+    if recipe.chats:
+        engine.talk = fit_talk(engine.sentence_encoder, recipe.data_dir, recipe.seed)
+    elif not recipe.keep_adapters:
+        engine.talk = None
 
     def held_out(name: str, most: int) -> list[Trial]:
         rows = held_out_rows(name, recipe.data_dir)[:most]

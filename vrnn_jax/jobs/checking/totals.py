@@ -11,7 +11,7 @@ _WORST = 5
 
 class Share(NamedTuple):
     name: str
-    count: int
+    answers: int
     value: float
     low: float
     high: float
