@@ -32,6 +32,7 @@ COMMANDS = {
     "train-reviewer": "rebuild the network that gives verdicts and word links",
     "train-judge": "rebuild the adapters by which check judges a claim",
     "train-checker": "refit how check weighs a claim without a trained judge",
+    "train-differ": "rebuild how diff judges a single edit",
     "train-marker": "rebuild how mark judges a key point",
     "data": "fetch or verify the corpora",
 }

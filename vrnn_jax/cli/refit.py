@@ -1,4 +1,4 @@
-"""What `train-checker` and `train-marker` share: each fits one job's weights, and adds them."""
+"""What `train-checker`, `train-differ` and `train-marker` share: each fits one job's weights, and adds them."""
 
 import json
 from collections.abc import Sequence
@@ -20,6 +20,7 @@ def refit(job: str, usage: str, sample: int, argv: Sequence[str]) -> None:
         raise ConfigError(f"train-{job}er needs --init=MODEL, --out=DIR and a positive --sample")
     with new_folder(flags.out) as folder:
         from vrnn_jax.engine.loading import open_engine
+        from vrnn_jax.experiment.judge.edits import train_edit_judge
         from vrnn_jax.experiment.judge.marking import train_marker
         from vrnn_jax.legacy.fit_checking import fit_checker
         from vrnn_jax.legacy.fit_marking import fit_marker
@@ -28,6 +29,13 @@ def refit(job: str, usage: str, sample: int, argv: Sequence[str]) -> None:
         if job == "mark" and (start := engine.judges.get("check")):
             judge, figures = train_marker(engine, start, flags.data_dir, flags.sample)
             engine.judges = {**engine.judges, "mark": judge}
+        elif job == "diff":
+            if not (start := engine.judges.get("explain")):
+                raise ConfigError(
+                    f"train-differ needs a model with a trained judge, not {flags.init}"
+                )
+            judge, figures = train_edit_judge(start, flags.data_dir, flags.sample)
+            engine.judges = {**engine.judges, "diff": judge}
         else:
             # A trained judge would answer in the regression's place.
             engine.judges = {name: own for name, own in engine.judges.items() if name != job}

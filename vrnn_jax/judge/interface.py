@@ -8,8 +8,8 @@ import numpy as np
 from vrnn_jax.decode.opinions import log_odds
 from vrnn_jax.text.inputs import Prepared
 
-# Each may have adapters of its own. `diff` uses those of `explain`.
-JudgedJob = Literal["check", "explain", "mark"]
+# Each may have adapters of its own. Those of `diff` judge single edits, and its sentences go to `explain`.
+JudgedJob = Literal["check", "explain", "mark", "diff"]
 
 
 class Pair(NamedTuple):

@@ -47,8 +47,8 @@ def _variant(domain: str, parts: list[list[str]], chosen: dict[int, str]) -> Var
     return Variant(domain, texts[0], texts[1], same, tuple(blamed[0]), tuple(blamed[1]))
 
 
-def _lines(part: str) -> Iterator[tuple[str, list[list[str]]]]:
-    domain, file = "", "test.txt" if part == "test" else "train.txt"
+def _lines(part: str, file: str = "train.txt") -> Iterator[tuple[str, list[list[str]]]]:
+    domain, file = "", "test.txt" if part == "test" else file
     for line in (Path(__file__).parent / file).read_text("utf-8").splitlines():
         if line.startswith("["):
             domain = line.strip("[]")
@@ -58,21 +58,21 @@ def _lines(part: str) -> Iterator[tuple[str, list[list[str]]]]:
                 yield domain, [x.split("|") for x in re.split("[{}]", line.replace(r"\n", "\n"))]
 
 
-def read_variants(part: str) -> list[Variant]:
+def read_variants(part: str, file: str = "train.txt") -> list[Variant]:
     """Each alternative of the `train`, `dev` or `test` lines, applied alone."""
     return [
         _variant(domain, parts, {number: option})
-        for domain, parts in _lines(part)
+        for domain, parts in _lines(part, file)
         for number, (_, *options) in enumerate(parts)
         for option in options
     ]
 
 
-def mixed_variants(part: str, rounds: int) -> list[Variant]:
+def mixed_variants(part: str, rounds: int, file: str = "train.txt") -> list[Variant]:
     """Several rewordings at once, with and without an edit among them."""
     rng, found = Random(0), []
     for _ in range(rounds):
-        for domain, parts in _lines(part):
+        for domain, parts in _lines(part, file):
             options = [(number, x) for number, (_, *own) in enumerate(parts) for x in own]
             rng.shuffle(options)
             reworded = {number: x for number, x in options if x.startswith("=")}
