@@ -36,13 +36,13 @@ TREES = {
 
 
 def imports(node):
-    """Every imported name, except in the two methods by which a result shows itself."""
+    """Every imported name, except in the methods by which a result shows itself."""
     if isinstance(node, ast.Import):
         yield from (alias.name.split(".") for alias in node.names)
     elif isinstance(node, ast.ImportFrom):
         assert not node.level
         yield from ([*node.module.split("."), alias.name] for alias in node.names)
-    elif getattr(node, "name", "") not in ("__str__", "_repr_html_"):
+    elif getattr(node, "name", "") not in ("__str__", "_repr_html_", "to_docx"):
         for child in ast.iter_child_nodes(node):
             yield from imports(child)
 

@@ -15,6 +15,7 @@ from vrnn_jax.readers.headers import Options
 from vrnn_jax.readers.rows import Row
 from vrnn_jax.readers.tables import Table, open_table
 from vrnn_jax.render import writers
+from vrnn_jax.results.claims import Check
 from vrnn_jax.store.saved import weights_digest
 from vrnn_jax.system.cache import code_fingerprint
 from vrnn_jax.system.files import output_stream
@@ -146,11 +147,12 @@ def run_job(flags: Flags, job: JobRun, table: Table, source: str | None) -> int:
         else:
             answers = job.run(engine, same_rows)
         progress = stack.enter_context(Progress(job.verb, unit="pairs"))
+        is_shown_at_once = out.isatty() and not (job.result_type is Check and kind == "text")
 
         def kept() -> Iterator[tuple[Row, Any]]:
             for row, answer in zip(rows, answers, strict=True):
                 result = job.result(answer)
-                progress.update(0 if out.isatty() else 1)  # A bar would break up the results.
+                progress.update(0 if is_shown_at_once else 1)  # A bar would break up the results.
                 tally.update(["rows", *["failed"] * bool(result.error)])
                 if result.error and not source:
                     raise InputError(result.error.message)

@@ -1,43 +1,50 @@
-"""Usage: vrnn-jax mark --input=ANSWERS.csv|.tsv|.xlsx|.jsonl|- [--reference="TEXT" ...] [FLAGS]
+"""Usage: vrnn-jax mark --input=ANSWERS.csv|.tsv|.xlsx|.jsonl|- [--scheme=FILE] [FLAGS]
        vrnn-jax mark --reference="TEXT" "ANSWER" [FLAGS]
 
-Says which key points of the reference each answer gives, misses or contradicts. Without
---reference, the table has a reference column, and may have question and reference2. A reference
-that is a list is taken for your own points, each with its weight if it ends as in [2]. The exit
-status is 3 if some rows failed.
+Says which key points of the reference each answer gives, misses or contradicts. The reference may
+be a mark scheme, with marks as in [2], "accept:" and "reject:" lines, and "Any 2 of:". Without
+--reference or --scheme, the table has a reference column, and may have question and reference2.
+The exit status is 3 if some rows failed.
 """
 
 from collections.abc import Sequence
 from contextlib import ExitStack
+from pathlib import Path
 
-from vrnn_jax.cli.job import TABLE_FLAGS, JobRun, input_table, job_flags, refuse_mistakes, run_job
+from vrnn_jax.cli.job import TABLE_FLAGS, JobRun, job_flags, refuse_mistakes, run_job, table_options
+from vrnn_jax.documents.opening import read_document
 from vrnn_jax.jobs.mark import mark_rows
 from vrnn_jax.jobs.marking.submissions import read_references
 from vrnn_jax.readers.rows import Row
-from vrnn_jax.readers.tables import Table
+from vrnn_jax.readers.tables import Table, open_table
 from vrnn_jax.results.marks import Mark
 
 
 def main(argv: Sequence[str]) -> int:
     flags = job_flags(__doc__, references=True)
     flags.add("question", str, None, "The question, for every row. Repeating it earns nothing.")
+    flags.add("scheme", str, None, "A file with the mark scheme, in place of --reference.")
     answers = flags.parse(argv, (0, 1))
     mistakes = {
         "give an answer, or --input: one of the two": bool(answers) == bool(flags.input),
-        "an answer needs --reference": answers and not flags.reference,
+        "an answer needs --reference or --scheme": answers
+        and not (flags.reference or flags.scheme),
+        "give --reference or --scheme, not both": flags.reference and flags.scheme,
     }
     refuse_mistakes(flags, mistakes, TABLE_FLAGS)
-    if flags.reference:
-        read_references(flags.reference)
-    flags.protect(flags.input, flags.vectors)
+    flags.protect(flags.input, flags.vectors, flags.scheme)
+    reference = read_document(Path(flags.scheme)) if flags.scheme else flags.reference
+    if reference:
+        read_references(reference)
     job = JobRun(
         "marking",
         Mark,
         lambda engine, rows: mark_rows(engine, rows, flags.question),
-        settings=(flags.question,),
+        settings=(flags.question, str(reference)),
     )
     with ExitStack() as stack:
         if flags.input:
-            return run_job(flags, job, input_table(flags, stack), flags.input)
-        row = Row("1", 1, flags.reference, answers[0], cells=answers)
+            options = table_options(flags)._replace(reference=reference)
+            return run_job(flags, job, open_table(flags.input, options, stack), flags.input)
+        row = Row("1", 1, reference, answers[0], cells=answers)
         return run_job(flags, job, Table(("answer",), [row]), None)

@@ -17,7 +17,7 @@ _CONTEXT = 6  # Tokens on either side.
 _NEAR = 2  # Edits with no more tokens than this between them are one.
 _REWRITTEN = 0.45  # So are all the edits of texts in which this share of the words differs.
 _LONGEST_WINDOW = 100  # Tokens. More is a rewriting, which only the verdict on the whole can judge.
-_FOR_WORDS = frozenset("&%§/-+")  # Signs that may stand in a word's place.
+_FOR_WORDS = frozenset("&%§/-+=<>")  # Signs that may stand in a word's place.
 _BREAKS = frozenset(",;:.()")
 CERTAIN = 0.99
 
@@ -71,7 +71,9 @@ def _is_one_sided(changed: Sequence[list[str]], windows: Sequence[list[str]]) ->
     old, new = (Counter(stems_of(" ".join(content_words(own)))) for own in windows)
     if len({"".join(filter(str.isalnum, "".join(own))) for own in changed}) == 1:
         return False  # As "web site" and "website".
-    first, second = (Counter(x for x in own if has_words(x) or x in _FOR_WORDS) for own in changed)
+    first, second = (
+        Counter(x for x in own if has_words(x) or set(x) <= _FOR_WORDS) for own in changed
+    )
     return bool(old - new and not second - first) or bool(new - old and not first - second)
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -78,7 +79,7 @@ def read_all(sources: Sequence[Any]) -> tuple[list[Document], list[str]]:
             except InputError as error:
                 warnings.append(f"Left out: {error}.")
                 continue
-            documents.append(as_document(own, "a"))
+            documents.append(replace(as_document(own, "a"), word_file=None))
             words += count_words(documents[-1].text, MOST_SOURCE_WORDS)
             characters += len(documents[-1].text)
             if words > MOST_SOURCE_WORDS or characters > MOST_SOURCE_CHARACTERS:

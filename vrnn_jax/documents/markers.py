@@ -13,7 +13,8 @@ from roman_numerals import InvalidRomanNumeralError, RomanNumeral
 BULLET = "\u2022"
 BULLETS = "*\u2022\u2023\u2043\u25e6\u25aa\u25cf\u25cb\u25a0\u00b7\uf0b7\uf0a7"
 _SIGNS = "-+\u2013"
-_BULLET = re.compile(rf"\s*([{_SIGNS}{BULLETS}])[^\S\n]+(?=\S)")
+# Word's deeper bullets are pasted as "o" and a section sign, each before a tab.
+_BULLET = re.compile(rf"\s*([{_SIGNS}{BULLETS}]|[o\u00a7](?=\t[^\W\d]))[^\S\n]+(?=\S)")
 _FIGURE = re.compile(r"[$\u00a3\u20ac\u00a5]? ?[.,]?\d")
 _COUNTER = r"[1-9]\d{0,2}|[a-zA-Z]|[ivxl]{2,7}|[IVXL]{2,7}"
 _DIVISION = r"(?i:section|article|clause|chapter|paragraph|part|\u00a7)[ ]?"

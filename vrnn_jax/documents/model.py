@@ -1,7 +1,7 @@
 """The document that every format becomes."""
 
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import NamedTuple
 
@@ -64,6 +64,7 @@ class Document:
     note_marks: tuple[NoteMark, ...] = ()
     code: tuple[Span, ...] = ()  # Code and equations, which count letter for letter.
     unread: tuple[str, ...] = ()  # As "2 pictures".
+    word_file: bytes | None = field(default=None, repr=False, compare=False)  # For a redline.
 
     def __str__(self) -> str:
         return self.text

@@ -98,7 +98,7 @@ def _open(data: bytes, suffix: str) -> Document:
     if len(data) > MOST_DOCUMENT_BYTES:
         raise InputError(f"is over the limit of {MOST_DOCUMENT_BYTES // 10**6} MB")
     if format := _binary_format(data, suffix):
-        return _extracted(data, format)
+        return replace(_extracted(data, format), word_file=data if format == "docx" else None)
     if len(data) > 4 * MOST_DOCUMENT_CHARACTERS:
         raise too_long(MOST_DOCUMENT_CHARACTERS, "characters")
     text = "".join(text_lines(io.BufferedReader(io.BytesIO(data))))

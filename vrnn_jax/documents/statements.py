@@ -55,6 +55,10 @@ class Statements:
         """The one with its first live word."""
         return self.block_at(min(trimmed(self.plain, *span)[0], max(span[1] - 1, span[0])))
 
+    def block_number(self, number: int) -> int:
+        """Of a statement."""
+        return bisect_right(self._block_starts, self.block_of(self.spans[number]).span[0]) - 1
+
     def is_heading(self, number: int) -> bool:
         return self.block_of(self.spans[number]).role is Role.HEADING
 

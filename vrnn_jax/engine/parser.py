@@ -19,12 +19,19 @@ from vrnn_jax.runtime import dispatch, programs
 from vrnn_jax.store import saved
 from vrnn_jax.system.cache import remember
 from vrnn_jax.text.encoder_files import EncoderFiles, open_encoder
+from vrnn_jax.text.tokens import tokenize
 from vrnn_jax.text.words import lexicon
 from vrnn_jax.types import Pair, Sentence, spans_from_starts
 
 LENGTHS = (12, 24, 64, 256, 1024)  # Fewer than in training, since a user waits for each to compile.
 MAX_TOKENS = LENGTHS[-1]
 _TOKENS_PER_BATCH = 768
+# The tags of Universal Dependencies, in the order that training gives them.
+_TAGS = (
+    "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN",
+    "PUNCT", "SCONJ", "SYM", "VERB", "X",
+)  # fmt: skip
+_VERBS, _NOUNS = ("VERB", "AUX"), ("DET", "NOUN", "PRON", "PROPN")
 _SHIPPED = saved.SHIPPED / "syntax"
 
 
@@ -35,6 +42,14 @@ def _chunks_and_arcs(params: Params, batch: SyntaxBatch) -> tuple[Any, Any]:
 
 def _chunks_only(params: Params, batch: SyntaxBatch) -> tuple[Any, Any]:
     return syntax.apply(params, batch).blended_chunk_starts, None
+
+
+def _parts_of_speech(params: Params, batch: SyntaxBatch) -> Any:
+    return syntax.apply(params, batch).parts_of_speech.argmax(-1)
+
+
+def _opens_with_a_verb(tags: Sequence[str]) -> bool:
+    return next((x in _VERBS for x in tags if x in (*_VERBS, *_NOUNS)), False)
 
 
 def _rows(length: int) -> int:
@@ -50,6 +65,28 @@ class Parser:
         self._params, self._lookup = runtime.put(params, self._mesh), lexicon(encoder)
         self._with_trees = programs.for_batches(_chunks_and_arcs, self._mesh, "trees")
         self._without_trees = programs.for_batches(_chunks_only, self._mesh, "chunks")
+        self._tagger = programs.for_batches(_parts_of_speech, self._mesh, "tags")
+
+    def are_commands(self, texts: Sequence[str]) -> list[bool]:
+        """Whether each has a verb before any subject, at its start or after an opening clause."""
+        length = LENGTHS[1]
+        sentences = [tokenize(text).tokens[:length] or (".",) for text in texts]
+
+        def build(_: int, members: list[int]) -> SyntaxBatch:
+            words = [list(map(self._lookup, sentences[i])) for i in members]
+            return syntax_batch(words, _rows(length), length)
+
+        def split(members: list[int], numbers: Any) -> Iterator[bool]:
+            for row, tokens in enumerate(sentences[i] for i in members):
+                tags = [_TAGS[n] for n in numbers[row, : len(tokens)]]
+                is_fronted = tags[0] in ("SCONJ", "ADP", "PART") and "," in tokens
+                yield _opens_with_a_verb(tags[tokens.index(",") if is_fronted else 0 :])
+
+        batches = group_by_shape([length] * len(sentences), _rows)
+        found = dispatch.run_batches(
+            batches, build, lambda _, batch: self._tagger(self._params, batch), split, self._mesh
+        )
+        return list(found)
 
     def parse(self, sentences: Sequence[Sequence[str]], trees: bool = True) -> list[Sentence]:
         if (longest := max(map(len, sentences), default=0)) > MAX_TOKENS:

@@ -17,6 +17,7 @@ def _filling(shape: Shape) -> Sentence:
 def warm_up(engine: Engine) -> None:
     aligner, word = engine.aligner, _filling(Shape(0, 1, 1))
     engine.parser.parse([("a",) * length for length in parser.LENGTHS], aligner.needs_trees)
+    engine.parser.are_commands(["a"])
     list(aligner.raw_grids([(_filling(shape), word) for shape in SHAPES]))
     marks_and_word = 5
     aligner.read_pieces(

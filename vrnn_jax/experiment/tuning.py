@@ -12,6 +12,7 @@ from vrnn_jax.compare.queries import encoders_of
 from vrnn_jax.engine.core import Engine
 from vrnn_jax.errors import InputError
 from vrnn_jax.experiment.judge import tune as judge_tuning
+from vrnn_jax.experiment.judge.edits import tune_edit_judge
 from vrnn_jax.experiment.reviewer.tune import (
     EPOCHS,
     LEARNING_RATE,
@@ -79,6 +80,8 @@ def tuned(
         result.reviewer = reviewer = tune_reviewer(engine, pairs, one_way, plan)
         if "explain" in engine.judges and reviewer.judge:
             result.judges = {**engine.judges, "explain": reviewer.judge}
+        if (judge := engine.judges.get("diff")) and not one_way:
+            result.judges = {**result.judges, "diff": tune_edit_judge(judge, pairs, plan)}
         return result
     judged: JudgedJob = "check" if job == "check" else "mark"
     if judge := engine.judges.get(judged):

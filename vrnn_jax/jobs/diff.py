@@ -3,22 +3,25 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
+from vrnn_jax.compare.edits import judge_edits
 from vrnn_jax.documents.model import Role
 from vrnn_jax.documents.opening import as_document
 from vrnn_jax.documents.statements import Statements, statements
 from vrnn_jax.documents.warnings import announced, warnings_of
 from vrnn_jax.errors import InputError
-from vrnn_jax.explanation import Explanation
+from vrnn_jax.explanation import DOUBTFUL, Explanation
 from vrnn_jax.jobs.batches import answered_in_batches
 from vrnn_jax.jobs.explain import explain_prepared
-from vrnn_jax.jobs.versions.edits import find_edits
+from vrnn_jax.jobs.versions.edits import PlacedEdit, find_edits, placed, weighed
 from vrnn_jax.jobs.versions.revisions import Revision, revisions
 from vrnn_jax.readers.rows import Row
 from vrnn_jax.results.changes import Change, Diff
 from vrnn_jax.results.common import Quote
+from vrnn_jax.text.alike import readings
 from vrnn_jax.text.words import is_punctuation
 
 if TYPE_CHECKING:
@@ -39,12 +42,16 @@ class _Case(NamedTuple):
 
 def diff_rows(engine: "Engine", rows: Iterable[Row]) -> Iterator[Diff]:
     engine.require_reviewer("diff")
+    # The encoder is loaded only if there is a choice of partners.
+    vectors = (lambda texts: engine.sentence_encoder(texts)) if engine.judges else None
 
     def plan(row: Row) -> tuple[tuple[Statements, Statements], list[_Case]]:
         a, b = statements(as_document(row.a, "a")), statements(as_document(row.b, "b"))
         if not (a.spans or b.spans):
             raise InputError("both texts are empty")
-        return (a, b), [_Case(a, b, revision) for revision in revisions(a, b)]
+        return (a, b), [
+            _Case(a, b, x) for x in revisions(a, b, vectors, engine.parser.are_commands)
+        ]
 
     def finish(
         blank: Diff, sides: tuple[Statements, Statements], answers: list[list[Change]]
@@ -57,6 +64,7 @@ def diff_rows(engine: "Engine", rows: Iterable[Row]) -> Iterator[Diff]:
             changes=changes,
             a=sides[0].original,
             b=sides[1].original,
+            versions=(sides[0].document, sides[1].document),
             warnings=announced(_warnings(*sides)),
         )
 
@@ -84,11 +92,15 @@ def _warnings(old: Statements, new: Statements) -> Iterator[str]:
 def _judge(engine: "Engine", cases: Sequence[_Case]) -> list[list[Change]]:
     asked = [[(x.prepared(), y.prepared()) for x, y in case.revision.questions] for case in cases]
     asked = [own if all(x.tokenized.tokens for pair in own for x in pair) else [] for own in asked]
-    answers = explain_prepared(engine, [pair for own in asked for pair in own])
-    return [
-        list(_changes(case, list(islice(answers, len(own)))))
-        for case, own in zip(cases, asked, strict=True)
-    ]
+    pairs = [pair for own in asked for pair in own]
+    answers = explain_prepared(engine, pairs)
+    edits = iter(judge_edits(engine.judges.get("diff"), [readings(*pair) for pair in pairs]))
+    changes = []
+    for case, own in zip(cases, asked, strict=True):
+        questions = case.revision.questions[: len(own)]
+        judged = [x for question in questions for x in placed(question, next(edits))]
+        changes.append(list(_changes(case, list(islice(answers, len(own))), judged)))
+    return changes
 
 
 def _meaning_changed(found: Explanation) -> float:
@@ -96,25 +108,46 @@ def _meaning_changed(found: Explanation) -> float:
     return 1 - (1 - _NEWS_WEIGHT) * found.same_meaning - _NEWS_WEIGHT * found.entailment.a_to_b
 
 
-def _changes(case: _Case, found: Sequence[Explanation]) -> Iterator[Change]:
+def _changes(
+    case: _Case, found: Sequence[Explanation], judged: Sequence[PlacedEdit]
+) -> Iterator[Change]:
     """`found` answers the revision's questions."""
-    a, b, kind, questions, guessed, _ = case.revision
-    is_unrelated = guessed and found and all(map(_unrelated, found))
+    revision = case.revision
+    a, b, questions = revision.a, revision.b, revision.questions
+    is_unrelated = revision.guessed and found and all(map(_unrelated, found))
     is_unread = bool(questions) and not found and not case.a.cells(questions[0][0].span)
-    if a and b and (kind or found) and not (is_unrelated or is_unread):
-        verdicts = {x.verdict for x in found}
-        score = _CERTAIN if kind == "changed" else max(map(_meaning_changed, found), default=0.0)
-        doubtful = not kind and "unsure" in verdicts and "different" not in verdicts
-        kind = kind or ("reworded" if verdicts == {"same"} else "changed")
-        edits = find_edits(case.a, case.b, case.revision, found, kind == "changed")
-        yield Change(kind, round(score, 4), a, b, edits, doubtful)
+    if a and b and (revision.kind or found) and not (is_unrelated or is_unread):
+        yield weighed(_paired(case, found, judged), case.a, case.b, judged)
         return
+    section, is_whole = revision.place
+    lone = partial(Change, section=section, whole_section=is_whole)
     if a:
         says = _says(case.a, a, case.b)
-        yield Change("removed" if says else "formatting", _REMOVED * says, a, None)
+        yield lone("removed" if says else "formatting", _REMOVED * says, a, None)
     if b:
         says = _says(case.b, b, case.a)
-        yield Change("added" if says else "formatting", _ADDED * says, None, b)
+        yield lone("added" if says else "formatting", _ADDED * says, None, b)
+
+
+def _paired(case: _Case, found: Sequence[Explanation], judged: Sequence[PlacedEdit]) -> Change:
+    """It is a rewording only if the whole is the same, and each of its edits is harmless."""
+    revision, verdicts = case.revision, {x.verdict for x in found}
+    in_doubt = [x.meaning_changed for x in judged if not x.is_harmless]
+    is_same = verdicts == {"same"} and not in_doubt
+    is_sure = "different" in verdicts or max(in_doubt, default=0) >= DOUBTFUL
+    whole = max(map(_meaning_changed, found), default=0.0)
+    # One edit can raise the score to just under that of a sentence with nothing new in it.
+    score = max([whole, *(_REMOVED * x.meaning_changed for x in judged)])
+    return Change(
+        revision.kind or ("reworded" if is_same else "changed"),
+        _CERTAIN if revision.kind == "changed" else round(score, 4),
+        revision.a,
+        revision.b,
+        find_edits(case.a, case.b, revision, found),
+        doubtful=not (revision.kind or is_same or is_sure),
+        section=revision.place.section,
+        reason=revision.reason,
+    )
 
 
 def _unrelated(found: Explanation) -> bool:

@@ -25,6 +25,7 @@ from vrnn_jax.explanation import (
 )
 from vrnn_jax.jobs.blocks import Checked, in_blocks, readable
 from vrnn_jax.jobs.explaining.differences import ChunkDifference, coverage, rewordings, shared_out
+from vrnn_jax.jobs.explaining.long_sentences import with_edits_judged
 from vrnn_jax.jobs.explaining.summary import summarise
 from vrnn_jax.jobs.explaining.verdicts import Settled, loose_chunks, settle
 from vrnn_jax.readers.rows import Row
@@ -96,7 +97,7 @@ def explain_prepared(
 def _explain_block(
     engine: "Engine", block: list[Checked], decoding: Decoding
 ) -> Iterator[Analysed]:
-    results = engine.compare(readable(block), decoding)
+    results = with_edits_judged(engine, engine.compare(readable(block), decoding))
     for row, texts in block:
         blank = Explanation(model=engine.name, id=row.id, meta=Meta(row.meta))
         found = texts if isinstance(texts, InputError) else next(results)

@@ -78,4 +78,6 @@ def mark_by_regression(
     for attempt, features in zip(attempts, point_features(engine, attempts), strict=True):
         found, weights = assess(features, marking), np.array(attempt.reference.weights)
         needs_review = found.trick == "heap" or abs(found.margin(weights)) < marking.doubt
-        yield Marked(list(_credits(found, weights)), needs_review, _TRICKS.get(found.trick or ""))
+        credits, least_sure = list(_credits(found, weights)), int(np.abs(found.given).argmin())
+        credits[least_sure] = credits[least_sure]._replace(needs_review=needs_review)
+        yield Marked(credits, _TRICKS.get(found.trick or ""))

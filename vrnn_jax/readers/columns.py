@@ -55,6 +55,13 @@ _EVERYDAY = re.compile("left|right|old|new|before|after|first|second|source|targ
 _HEADER_WORD = re.compile(
     r"\b(?:answers?|text|sentence|version|response|summary|draft|reference)\b", re.IGNORECASE
 )
+# What Google Forms and Microsoft Forms put beside the answers, whose header is the question.
+_OF_A_FORM = re.compile("timestamp|starttime|email(?:address)?|(?:your|full|student|pupil)?name")
+_BESIDE_THE_ANSWERS = re.compile(
+    f"{_OF_A_FORM.pattern}|(?:your|whatisyour)?(?:{_LABEL.pattern}|id|emailaddress)"
+    "|(?:completion|lastmodified)time|totalpoints|(?:total)?score|quizfeedback|gradepostedtime|"
+)
+_ABOUT_A_QUESTION = re.compile(r"(?:Points|Feedback) - .*|.* \[(?:Score|Feedback)\]", re.DOTALL)
 LABEL_NAMES = ("label", "goldlabel", "verdict")
 SCORE_NAMES = ("score", "goldscore", "grade", "mark", "marks")
 _NUMBER = re.compile(r"[-+\d.,:/%\s$\u00a3\u20ac]*|true|false", re.IGNORECASE)
@@ -103,13 +110,32 @@ def _of_a_chatbot(names: Sequence[object], count: int) -> list[list[int]] | None
     return next(filter(None, options), None)
 
 
+def form_answers(names: Sequence[object]) -> list[int]:
+    """The columns of a form's export that are headed by a question."""
+    rest = [
+        i
+        for i, name in enumerate(names)
+        if not (_BESIDE_THE_ANSWERS.fullmatch(key(name)) or _ABOUT_A_QUESTION.fullmatch(str(name)))
+    ]
+    keys = list(map(key, names))
+    asks = any(len(str(names[i]).split()) >= 3 for i in rest) or "timestamp" in keys
+    return rest if asks and any(map(_OF_A_FORM.fullmatch, keys)) else []
+
+
+def is_reserved(name: str) -> bool:
+    """Whether a column of this name could be taken for a text, a question or a label."""
+    is_a_label = key(name) in (*LABEL_NAMES, *SCORE_NAMES, "row")
+    return is_a_label or _is_known(name) or bool(QUESTION.fullmatch(key(name)))
+
+
 def matches_by_name(names: Sequence[object], count: int, job: str = "") -> list[list[int]] | None:
     """For each wanted text, the columns whose header is a usual name for it."""
     if job == "check" and (found := _of_a_chatbot(names, count)):
         return found
     if count == 1:
         options = (_BY_ROLE[1], _NUMBERED[1], _LETTERED[1], _LONE[0], _BY_RARER_ROLE[1], _LONE[1])
-        return next(filter(None, (_named(names, (pattern,)) for pattern in options)), None)
+        named = next(filter(None, (_named(names, (pattern,)) for pattern in options)), None)
+        return named or ([answers] if (answers := form_answers(names)) else None)
     lettered, by_role = _named(names, _LETTERED), _named(names, _BY_ROLE)
     both = lettered and by_role and [x + y for x, y in zip(lettered, by_role, strict=True)]
     return _named(names, _NUMBERED) or both or lettered or by_role or _named(names, _BY_RARER_ROLE)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from vrnn_jax.errors import InputError
 from vrnn_jax.readers.columns import (
     could_be_data,
+    form_answers,
     id_column,
     key,
     matches_by_name,
@@ -42,7 +43,9 @@ class Options(NamedTuple):
         return matches_by_name(cells, self.n_texts, self.job) is not None
 
     def is_header(self, cells: list[str]) -> bool:
-        return self.names_the_texts(cells) or (not self.names and id_column(cells) is not None)
+        return self.names_the_texts(cells) or (
+            not self.names and (id_column(cells) is not None or bool(form_answers(cells)))
+        )
 
 
 def filled(cells: Sequence[str]) -> int:

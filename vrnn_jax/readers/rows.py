@@ -10,7 +10,14 @@ from typing import Any, NamedTuple
 
 from vrnn_jax.errors import InputError
 from vrnn_jax.explanation import RowError
-from vrnn_jax.readers.columns import QUESTION, id_column, key, text_columns
+from vrnn_jax.readers.columns import (
+    QUESTION,
+    form_answers,
+    id_column,
+    is_reserved,
+    key,
+    text_columns,
+)
 from vrnn_jax.text.inputs import is_missing
 
 _MOST_LAYOUTS = 64
@@ -69,6 +76,7 @@ class Layout(NamedTuple):
     names: Sequence[str]
     texts: Sequence[int]
     id: int | None
+    question: str | None = None  # That heads the answers of a form.
 
     def announce(self) -> None:
         columns = [f"column {i + 1} ({self.names[i]})" for i in self.texts]
@@ -79,7 +87,9 @@ class Layout(NamedTuple):
         given = "" if self.id is None or is_missing(cells[self.id]) else str(cells[self.id]).strip()
         others = (i for i in range(len(self.names)) if i not in self.texts and i != self.id)
         meta = {self.names[i]: None if is_missing(cells[i]) else _plain(cells[i]) for i in others}
-        return Row(given or str(number), line, texts[0], texts[1], meta, cells)
+        return Row(
+            given or str(number), line, texts[0], texts[1], meta, cells, question=self.question
+        )
 
 
 def _as_text(value: Any) -> Any:
@@ -104,7 +114,12 @@ def layout(
     unique: list[str] = []
     for position, name in enumerate(map(str, names), 1):
         unique.append(name if name and name not in unique else f"{name or 'column'}_{position}")
-    return Layout(unique, texts, id_column(names))
+    header = str(names[texts[-1]])
+    is_asked = texts[-1] in form_answers(names) and not is_reserved(header) and " " in header
+    has_questions = any(QUESTION.fullmatch(key(name)) for name in names)
+    return Layout(
+        unique, texts, id_column(names), header if is_asked and not has_questions else None
+    )
 
 
 def rows_from_python(

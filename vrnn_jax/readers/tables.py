@@ -34,6 +34,7 @@ log = logging.getLogger(__name__)
 class Table(NamedTuple):
     names: Sequence[str]
     rows: Iterable[Row]
+    texts: Sequence[int] = ()  # The columns that hold them.
 
 
 def open_table(path: str, options: Options, closing: ExitStack) -> Table:
@@ -117,9 +118,8 @@ def _from_records(records: Iterable[Record], options: Options) -> Table:
         names, [record.cells for record in data], options.n_texts, options.columns, options.job
     )
     found.announce()
-    return Table(
-        found.names, (_row(found, r, n, options) for n, r in enumerate(chain(data, records), 1))
-    )
+    rows = (_row(found, r, n, options) for n, r in enumerate(chain(data, records), 1))
+    return Table(found.names, rows, found.texts)
 
 
 def _row(found: Layout, record: Record, number: int, options: Options) -> Row:
@@ -190,7 +190,8 @@ def _from_json(parsed: Iterator[tuple[int, dict[str, Any] | str]], options: Opti
             [value.get(name) for name in names], number, line, options.reference
         )._replace(meta=meta)
 
-    return Table(found.names, (row(n, *item) for n, item in enumerate(chain(sample, parsed), 1)))
+    rows = (row(n, *item) for n, item in enumerate(chain(sample, parsed), 1))
+    return Table(found.names, rows, found.texts)
 
 
 def open_sentence_files(first: str, second: str) -> Table:

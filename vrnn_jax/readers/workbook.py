@@ -90,6 +90,15 @@ def _chosen(book: Any, options: Options) -> tuple[Any, int]:
     return sheet, max(map(len, samples[sheet]), default=0)
 
 
+def sheet_names(stream: IO[bytes]) -> list[str]:
+    """The visible ones, of a workbook that `read_workbook` has opened."""
+    import openpyxl
+
+    with ExitStack() as closing, warnings.catch_warnings(action="ignore"):
+        book = openpyxl.load_workbook(in_the_usual_form(stream, closing), read_only=True)
+        return [x.title for x in book.worksheets if x.sheet_state == "visible"]
+
+
 def read_workbook(stream: IO[bytes], options: Options) -> Iterator[Record]:
     import openpyxl
 

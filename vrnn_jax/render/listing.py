@@ -5,21 +5,27 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterator
 
+from vrnn_jax.jobs.checking.totals import Totals
+from vrnn_jax.render.findings import Finding, sections_of, title_of
 from vrnn_jax.render.names import (
     change_name,
     check_headline,
     diff_headline,
+    mark_headline,
     percent,
     place_of,
     places_of,
     problem_name,
     source_of,
+    what_the_source_has,
+    worst_claim,
 )
 from vrnn_jax.render.plain import flat, painted, printable
 from vrnn_jax.render.redline import inline
 from vrnn_jax.results.changes import OF_MEANING, Change, Diff
 from vrnn_jax.results.claims import Check
 from vrnn_jax.results.marks import Mark
+from vrnn_jax.results.schemes import Scheme
 
 _COLOURS = {
     "supported": "32", "contradicted": "31", "unsupported": "35", "unsure": "33",
@@ -37,7 +43,7 @@ def _wrapped(label: str, text: str, width: int) -> str:
 
 
 def format_check(result: Check, colour: bool, width: int) -> str:
-    lines = []
+    lines = [_wrapped("Question: ", result.question, width), ""] if result.question else []
     for claim in result.faulty:
         heading = flat(
             f"{claim.verdict.upper()}, {place_of(claim)} (support {percent(claim.support or 0)})"
@@ -47,15 +53,32 @@ def format_check(result: Check, colour: bool, width: int) -> str:
             _wrapped("  ", claim.text, width),
         ]
         for problem in claim.problems:
-            there = f'the source has "{problem.a.text}"' if problem.a else "not in the source"
+            there = what_the_source_has(result, problem)
             said = f'"{problem.b.text}": {there} ({problem_name(problem)})'
             lines.append(painted(_wrapped("  - ", said, width), "1", colour))
         lines += [
             _wrapped("  > ", f"{x.text} [{source_of(result, x)}]", width) for x in claim.evidence
         ]
-        lines.append("")
+        lines += [*(_wrapped("  = ", x, width) for x in claim.workings), ""]
+    worked_out = (
+        x for claim in result.claims if claim.verdict == "supported" for x in claim.workings
+    )
+    lines += [_wrapped("Worked out: ", x, width) for x in worked_out]
     headline = _wrapped("", check_headline(result), width)
     return "\n".join([*lines, painted(headline, f"1;{_COLOURS[str(result.verdict)]}", colour)])
+
+
+def format_totals(totals: Totals, colour: bool, width: int) -> str:
+    lines = [painted(f"{totals.answers} answers, with 95% intervals", "1;4", colour)]
+    lines += [
+        f"  {x.name:<10}{x.answers:>6}  {x.value:>4.0%}  ({x.low:.0%} to {x.high:.0%})"
+        for x in totals.shares
+    ]
+    lines += ["", painted("The worst", "1;4", colour)] * bool(totals.worst)
+    for _, result in totals.worst:
+        said = flat(f"# {result.id}, {result.verdict}: {worst_claim(result)}")
+        lines.append("  " + textwrap.shorten(said, width - 2, placeholder=" ..."))
+    return "\n".join(lines)
 
 
 def _shortened(text: str, keep_start: bool, keep_end: bool) -> str:
@@ -93,35 +116,52 @@ def _redline(change: Change, colour: bool, width: int) -> str:
     return "\n".join(lines)
 
 
+def _finding_lines(finding: Finding, colour: bool, width: int) -> list[str]:
+    change = finding.first
+    code = f"1;{_COLOURS[change.kind]}" if change.kind in OF_MEANING else "2"
+    if finding.scope == "one":
+        heading = painted(f"{change_name(change)}, {flat(places_of(change))}", code, colour)
+        reason = [_wrapped("  ", change.reason, width)] * bool(change.reason)
+        return [heading, _redline(change, colour, width), *reason]
+    quotes = [quote for _, x in finding.changes if (quote := x.b or x.a)]
+    heading = painted(_wrapped("", f"{change.kind}: {title_of(finding)}", width), code, colour)
+    if finding.scope == "section":
+        text = textwrap.shorten(flat(" ".join(x.text for x in quotes)), 3 * width)
+        return [heading, _wrapped("  ", f"{quotes[0].where}: {text}", width)]
+    places = ", ".join(dict.fromkeys(x.where for x in quotes))
+    return [heading, _redline(change, colour, width), _wrapped("  at ", places, width)]
+
+
 def format_diff(result: Diff, colour: bool, width: int) -> str:
     lines = []
     counts = Counter(change.kind in OF_MEANING for change in result.changes)
     for matters, title in ((True, "Changes of meaning"), (False, "The same meaning")):
-        lines += [painted(f"{title} ({counts[matters]})", "1;4", colour), ""] * bool(
-            counts[matters]
-        )
-        for change in (x for x in result.changes if (x.kind in OF_MEANING) == matters):
-            places = flat(places_of(change))
-            code = f"1;{_COLOURS[change.kind]}" if matters else "2"
-            lines += [
-                painted(f"{change_name(change)}, {places}", code, colour),
-                _redline(change, colour, width),
-            ]
-            lines += [""] * matters
+        if counts[matters]:
+            lines += [painted(f"{title} ({counts[matters]})", "1;4", colour), ""]
+        for section in sections_of(result, matters):
+            if section.name:
+                lines.append(painted(_wrapped("== ", section.name, width), "1", colour))
+            for finding in section.findings:
+                lines += _finding_lines(finding, colour, width) + [""] * matters
     if counts[False]:
         lines.append("")
     return "\n".join([*lines, painted(_wrapped("", diff_headline(result), width), "1", colour)])
+
+
+def format_scheme(scheme: Scheme, colour: bool, width: int) -> str:
+    lines = [re.split(r"(?<=- )", line, maxsplit=1) for line in str(scheme).split("\n")]
+    shown = (_wrapped("  " + "".join(line[:-1]), line[-1], width) for line in lines)
+    return "\n".join([painted("The scheme, as it was understood", "1;4", colour), *shown])
 
 
 def format_mark(result: Mark, colour: bool, width: int) -> str:
     lines = [_wrapped("", result.b.text, width) or "(blank)"]
     for point in result.points:
         said = f' <- "{point.b.text}"' if point.b else ""
-        line = _wrapped(f"  {point.verdict:<14}", point.text + said, width)
+        verdict = point.verdict + "?" * point.needs_review
+        line = _wrapped(f"  {verdict:<14}", point.text + said, width)
         lines.append(painted(line, _COLOURS[point.verdict], colour))
     review = " Read this one yourself." * result.needs_review
-    headline = (
-        f"{str(result.verdict).capitalize()}, mark {result.mark:.2f}. {result.feedback}{review}"
-    )
+    headline = f"{mark_headline(result)} (mark {result.mark:.2f}). {result.feedback}{review}"
     code = f"1;{_COLOURS[str(result.verdict)]}"
-    return "\n".join([*lines, painted(_wrapped("", headline, width), code, colour)])
+    return "\n".join([painted(_wrapped("", headline, width), code, colour), *lines])

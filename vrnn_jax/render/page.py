@@ -9,11 +9,12 @@ from jinja2 import Environment, PackageLoader
 
 from vrnn_jax.errors import InputError
 from vrnn_jax.explanation import DOUBTFUL, Explanation, Link
+from vrnn_jax.jobs.checking.totals import total_up
 from vrnn_jax.jobs.explaining.differences import wordy
 from vrnn_jax.jobs.marking.classes import tally_class
-from vrnn_jax.render import highlights, names, redline
+from vrnn_jax.render import findings, highlights, names, redline
 from vrnn_jax.render.plain import printable
-from vrnn_jax.results.changes import OF_MEANING, Change, Diff
+from vrnn_jax.results.changes import Diff
 from vrnn_jax.results.claims import Check, Claim
 from vrnn_jax.results.marks import Mark
 
@@ -80,14 +81,6 @@ def _numbered_faults(result: Check) -> list[tuple[int, Claim]]:
     return [(numbers[claim.span], claim) for claim in result.faulty]
 
 
-def _split_changes(result: Diff) -> list[list[tuple[int, Change]]]:
-    """Those of meaning, and the rest."""
-    numbered = list(enumerate(result.changes))
-    return [
-        [x for x in numbered if (x[1].kind in OF_MEANING) == matters] for matters in (True, False)
-    ]
-
-
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -98,10 +91,12 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     helpers: Any = (
-        _pieces, _kinds, _rank, _numbered_faults, _split_changes, wordy, names.chances, names.kind_name,
+        _pieces, _kinds, _rank, _numbered_faults, wordy, names.chances, names.kind_name,
         names.percent, names.check_headline, names.diff_headline, names.change_name,
         names.problem_name, names.source_of, names.place_of, names.places_of, names.verdict_name,
-        highlights.text_runs, highlights.source_runs,
+        names.source_name, names.citation_name, names.what_the_source_has, names.worst_claim,
+        names.mark_headline, names.merged_differences, names.is_in_doubt, names.correction_note,
+        findings.sections_of, findings.title_of, highlights.text_runs, highlights.source_runs,
         highlights.answer_runs, redline.inline, redline.stretches, redline.stretch_pieces,
     )  # fmt: skip
     environment.globals |= {helper.__name__.lstrip("_"): helper for helper in helpers}
@@ -136,5 +131,8 @@ def page_parts(
     if kind is Mark:  # The class's totals stand above its answers.
         marks = list(of_one_kind())
         shown = {"results": marks, "questions": tally_class(marks)}
+    elif kind is Check:
+        checks = list(of_one_kind())
+        shown = {"results": checks, "totals": total_up(checks)}
     template = _environment().get_template(_VIEWS[kind][0])
     return template.generate(**shown, many=len(first) > 1, fragment=fragment)

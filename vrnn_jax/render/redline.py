@@ -1,11 +1,15 @@
 """Lays two versions over each other: what both have, and each change where it stands."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
+
+from rapidfuzz.distance import LCSseq
 
 from vrnn_jax.results.changes import Change, Diff
 from vrnn_jax.types import Span
+
+Placed = tuple[int, int, Span]
 
 
 class Piece(NamedTuple):
@@ -54,7 +58,7 @@ def inline(change: Change) -> list[Piece]:
     return [x for x in (*pieces, Piece(a.text[at[0] :], b.text[at[1] :])) if x.old or x.new]
 
 
-def _placed(text: str, spans: dict[int, Span]) -> Iterator[tuple[int, int, Span]]:
+def _placed(text: str, spans: dict[int, Span]) -> Iterator[Placed]:
     """Each change, after the number of unchanged visible characters that stand before it."""
     at = seen = 0
     for number, (start, stop) in sorted(spans.items(), key=lambda item: item[1]):
@@ -71,6 +75,13 @@ def _after(text: str, at: int, visible: int) -> int:
     return found.end()
 
 
+def _in_place(old: Sequence[Placed], new: Sequence[Placed]) -> set[int]:
+    """The most changes that can stand opposite their old selves, without crossing."""
+    first, second = ([hash(x[:2]) for x in own] for own in (old, new))
+    blocks = LCSseq.editops(first, second).as_matching_blocks()
+    return {old[x.a + n][1] for x in blocks for n in range(x.size)}
+
+
 def stretches(result: Diff) -> Iterator[Stretch]:
     """They cover both texts, in order. Each includes the white space that follows it."""
     texts = result.a.text, result.b.text
@@ -82,7 +93,7 @@ def stretches(result: Diff) -> Iterator[Stretch]:
         )[::-1]
         for side, text in zip("ab", texts, strict=True)
     )
-    at, seen = [0, 0], 0
+    at, seen, in_place = [0, 0], 0, _in_place(old, new)
     while True:
         place = min(old[-1][0], new[-1][0])
         stops = [_after(text, own, place - seen) for text, own in zip(texts, at, strict=True)]
@@ -92,13 +103,8 @@ def stretches(result: Diff) -> Iterator[Stretch]:
         first, second = (own[-1][1] if own[-1][0] == place else -1 for own in (old, new))
         if first == second == -1:
             return
-        stays = (
-            first >= 0
-            and second >= 0
-            and not result.changes[second].a
-            and bool(result.changes[first].b)
-        )
-        sides = (0, 1) if first == second else (1,) if first < 0 or stays else (0,)
+        waits = first < 0 or (first in in_place and second >= 0)
+        sides = (0, 1) if first == second else (1,) if waits else (0,)
         stops = list(at)
         for side in sides:
             stops[side] = _after(texts[side], (old, new)[side].pop()[2][1], 0)

@@ -13,6 +13,7 @@ from typing import IO, Any
 from vrnn_jax.errors import InputError
 from vrnn_jax.readers.rows import Row
 from vrnn_jax.readers.shown import Shown
+from vrnn_jax.render.finding_rows import FINDING_COLUMNS, finding_rows
 from vrnn_jax.render.plain import for_xml, printable
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
@@ -23,9 +24,13 @@ log = logging.getLogger(__name__)
 
 
 def table_rows(
-    names: Sequence[str], columns: Sequence[str], results: Iterable[tuple[Row, Any]]
+    names: Sequence[str],
+    columns: Sequence[str],
+    results: Iterable[tuple[Row, Any]],
+    from_meta: Sequence[str] = (),
 ) -> Iterator[list[Any]]:
     """Columns from an earlier run of ours give way to the new ones."""
+    columns = [*columns, *from_meta]
     kept, warned = [i for i, name in enumerate(names) if name not in columns], set(names)
     yield [*(names[i] for i in kept), *columns]
     for row, result in results:
@@ -41,7 +46,7 @@ def table_rows(
             c if c is None or isinstance(c, str) else json.dumps(c, ensure_ascii=False)
             for c in cells
         ]
-        yield [*own, *result.to_row().values()]
+        yield [*own, *result.to_row().values(), *map(result.meta.get, from_meta)]
 
 
 def _inert(cell: Any) -> Any:
@@ -61,14 +66,23 @@ def write_delimited(
         )
 
 
-def write_workbook(rows: Iterable[list[Any]], path: Path) -> None:
+def write_workbook(
+    names: Sequence[str],
+    result_type: Any,
+    results: Iterable[tuple[Row, Any]],
+    path: Path,
+    from_meta: Sequence[str] = (),
+) -> None:
+    """For `check` and `diff`, a second sheet has one finding a row."""
     from lxml.etree import SerialisationError
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
 
     book = Workbook(write_only=True)
     sheet = book.create_sheet("vrnn-jax")
-    sheet.freeze_panes = "A2"
+    second: Any = book.create_sheet("findings") if result_type in FINDING_COLUMNS else None
+    for own in book.worksheets:
+        own.freeze_panes = "A2"
 
     def cell(value: Any, row: int) -> Any:
         if isinstance(value, Shown):
@@ -87,7 +101,16 @@ def write_workbook(rows: Iterable[list[Any]], path: Path) -> None:
         text.data_type = "s"
         return text
 
+    def with_findings() -> Iterator[tuple[Row, Any]]:
+        for number, (row, result) in enumerate(results, 2):
+            for finding in finding_rows(result) if second else ():
+                second.append([cell(value, number) for value in finding])
+            yield row, result
+
     try:
+        if second:
+            second.append(FINDING_COLUMNS[result_type])
+        rows = table_rows(names, result_type.columns, with_findings(), from_meta)
         for number, row in enumerate(rows, 1):
             sheet.append([cell(value, number) for value in row])
         book.save(path)
@@ -97,7 +120,8 @@ def write_workbook(rows: Iterable[list[Any]], path: Path) -> None:
             "make room there, set TMPDIR to another, or write csv"
         ) from None
     finally:
-        _remove_rows(sheet)
+        for own in book.worksheets:
+            _remove_rows(own)
 
 
 def _remove_rows(sheet: Any) -> None:

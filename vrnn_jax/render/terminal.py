@@ -7,7 +7,7 @@ from itertools import zip_longest
 from wcwidth import width as display_width
 
 from vrnn_jax.explanation import Explanation
-from vrnn_jax.render.names import TYPE_NAMES, chances, kind_name, verdict_name
+from vrnn_jax.render.names import TYPE_NAMES, chances, kind_name, merged_differences, verdict_name
 from vrnn_jax.render.plain import flat, painted, printable
 
 _COLOURS = {"EQUI": "32", "OPPO": "1;31", "SPE1": "36", "SPE2": "34", "SIMI": "33", "REL": "35"}
@@ -44,7 +44,7 @@ def format_explanation(result: Explanation, colour: bool, width: int) -> str:
             kind_name(x),
             "" if x.confidence is None else f"{x.confidence:.2f}",
         )
-        for x in result.differences
+        for x in merged_differences(result)
     ]
     findings += [(x.a, x.b, "reworded", f"{x.confidence:.2f}") for x in result.rewordings]
     if findings:

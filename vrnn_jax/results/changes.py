@@ -17,9 +17,8 @@ class Edit:
     kind: EditKind
     a: Quote | None
     b: Quote | None
-    starts: tuple[int, int] = field(
-        repr=False
-    )  # Also of a side that is missing, to show it inline.
+    starts: tuple[int, int] = field(repr=False)  # Also of a missing side, to show it inline.
+    meaning_changed: float | None = None  # Results of release 2 have none.
 
 
 @dataclass(frozen=True)
@@ -30,6 +29,9 @@ class Change:
     b: Quote | None
     edits: tuple[Edit, ...] = ()
     doubtful: bool = False  # It is called changed because it could not be called the same.
+    section: str = ""  # As the new version names it, if that has it.
+    whole_section: bool = False  # All of that section was added, or removed.
+    reason: str = ""  # Why it is a change, where its words don't show that.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +48,17 @@ class Diff(Result):
     changes: tuple[Change, ...] = ()
     a: Original = Original()
     b: Original = Original()
+    # The two documents, for the Word redline. They are no part of a stored result.
+    versions: tuple[Any, ...] = field(default=(), repr=False, compare=False)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "versions"}
+
+    def to_docx(self) -> bytes:
+        """The new version as a Word file, with tracked changes and comments."""
+        from vrnn_jax.render.word.saving import tracked_docx
+
+        return tracked_docx(self)
 
     @property
     def outcomes(self) -> set[str]:

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -15,12 +16,18 @@ from vrnn_jax.documents.opening import document_from_bytes
 from vrnn_jax.errors import InputError
 from vrnn_jax.readers.headers import Options
 from vrnn_jax.readers.rows import Row
-from vrnn_jax.readers.tables import read_table
+from vrnn_jax.readers.tables import Table, read_table
 from vrnn_jax.server.tasks import Task, texts_of
 
 MOST_ROWS, _MOST_TEXTS, _MOST_NOTES = 20_000, 100, 10
 
 JobName = Literal["explain", "check", "diff", "mark"]
+
+_ABOUT_A = re.compile(r"text a|the (?:list of )?(?:source|reference)|there are \d+ references")
+# The readers end some messages with advice for the command line.
+_ABOUT_FLAGS = re.compile(
+    r"[;:.] [^;:.]*(?:--[a-z]|\b(?:columns|header)=|\b(?:use reference|with sheet)\b).*", re.DOTALL
+)
 
 _notes: ContextVar[list[str] | None] = ContextVar("notes", default=None)
 
@@ -30,13 +37,18 @@ class NoteTaker(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         if (notes := _notes.get()) is not None and len(notes) < _MOST_NOTES:
-            notes.append(record.getMessage())
+            notes.append(_ABOUT_FLAGS.sub("", record.getMessage()))
 
 
 class FieldError(InputError):
     def __init__(self, field: str, message: str):
         super().__init__(message)
         self.field = field
+
+
+def bad_row(message: str) -> FieldError:
+    field = "a" if _ABOUT_A.match(message) else "question" if "the question" in message else "b"
+    return FieldError(field, message)
 
 
 class TwoTexts(BaseModel):
@@ -79,6 +91,8 @@ class Correction(BaseModel):
     b: str
     question: str | None = None
     label: str
+    row: str | None = Field(None, description="The row's id or number in its table.")
+    meta: dict[str, Any] = Field({}, description="The row's other cells, such as a name.")
 
 
 class Corrections(BaseModel):
@@ -92,11 +106,13 @@ def one_pair(job: str, a: Any, b: Any, question: str | None = None) -> Task:
 
 
 @contextmanager
-def _beside(field: str) -> Iterator[None]:
+def beside(field: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise FieldError(field, str(error)) from None
+        message, advised = _ABOUT_FLAGS.subn("", str(error))
+        advice = ". Choose the sheet, the header and the columns" * bool(advised)
+        raise FieldError(field, message + advice) from None
 
 
 def _read(given: str | Upload) -> Any:
@@ -117,22 +133,29 @@ def ordered(order: Order) -> Task:
 
 
 def _task_of(order: Order) -> Task:
-    with _beside("a"):
+    with beside("a"):
         sides = [_read(x) for x in order.a]
         if len(sides) > 1 and order.job in ("explain", "diff"):
             raise InputError("give one text here, not several")
     a = sides[0] if len(sides) == 1 else sides or None
     if order.table:
-        with _beside("table"):
+        with beside("table"):
             return _from_table(order, order.table, a)
-    with _beside("b"):
+    with beside("b"):
         return one_pair(order.job, a or "", _read(order.b), order.question)
+
+
+def table_of(file: Upload, options: Options) -> Table:
+    return read_table(io.BufferedReader(io.BytesIO(file.data)), file.name, options)
 
 
 def _from_table(order: Order, file: Upload, reference: Any) -> Task:
     options = Options(order.columns, order.header, reference, order.sheet, order.job)
-    table = read_table(io.BufferedReader(io.BytesIO(file.data)), file.name, options)
-    rows = [row._replace(question=order.question) for row in islice(table.rows, MOST_ROWS + 1)]
+    table = table_of(file, options)
+    rows = [
+        row._replace(question=order.question or row.question)
+        for row in islice(table.rows, MOST_ROWS + 1)
+    ]
     if len(rows) > MOST_ROWS:
         raise InputError(
             f"the app takes up to {MOST_ROWS:,} rows; the command line takes any number"

@@ -1,7 +1,10 @@
 """Decides who may speak to the server, and how much they may send."""
 
+import asyncio
 import ipaddress
 import secrets
+import threading
+import time
 from urllib.parse import urlsplit
 
 from starlette.exceptions import HTTPException
@@ -10,6 +13,7 @@ from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MOST_BODY_BYTES = 32_000_000
+_LONGEST_STALL, _LAST_CHANCE = 60, 3  # Seconds for an upload: at any time, and once stopping.
 _COOKIE = "vrnn_token"
 _TOO_LARGE = f"the request is over the limit of {MOST_BODY_BYTES // 10**6} MB"
 _HEADERS = [
@@ -44,19 +48,39 @@ def _names_loopback(host_header: str) -> bool:
 
 class Guard:
     """On loopback, another site could reach the server through the user's browser, under a host
-    name of its own or from its own origin. Both are refused."""
+    name of its own or from its own origin. Both are refused. With a token any host name will do,
+    as a proxy needs, since the other site has no token."""
 
-    def __init__(self, app: ASGIApp, on_loopback: bool, token: str | None):
+    def __init__(
+        self, app: ASGIApp, on_loopback: bool, token: str | None, stopping: threading.Event | None
+    ):
         self._app, self._on_loopback, self._token = app, on_loopback, token
+        self._stopping = stopping or threading.Event()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        received = 0
+        received, is_whole, waits_while_stopping = 0, False, 0.0
+
+        async def more_of_the_body() -> Message:
+            nonlocal waits_while_stopping
+            for _ in range(_LONGEST_STALL):
+                started = time.monotonic()
+                try:
+                    return await asyncio.wait_for(receive(), 1)
+                except TimeoutError:
+                    continue
+                finally:
+                    if self._stopping.is_set():
+                        waits_while_stopping += time.monotonic() - started
+                    if waits_while_stopping > _LAST_CHANCE:
+                        raise HTTPException(503, "the server is stopping")
+            raise HTTPException(408, f"nothing of the request arrived for {_LONGEST_STALL} seconds")
 
         async def receive_within_limit() -> Message:
-            nonlocal received
-            message = await receive()
+            nonlocal received, is_whole
+            message = await (receive() if is_whole else more_of_the_body())
+            is_whole = not message.get("more_body")
             received += len(message.get("body", b""))
             if received > MOST_BODY_BYTES:
                 raise HTTPException(413, _TOO_LARGE)
@@ -72,7 +96,7 @@ class Guard:
 
     def _answer_at_the_door(self, request: Request) -> Response | None:
         host, origin = request.headers.get("host", ""), request.headers.get("origin")
-        if self._on_loopback and not _names_loopback(host):
+        if self._on_loopback and not self._token and not _names_loopback(host):
             return refusal(403, "this server answers only as localhost or a loopback address")
         if origin not in (None, f"http://{host}", f"https://{host}"):
             return refusal(403, "this server answers only to its own pages")

@@ -64,6 +64,16 @@ class _Preparation(progress.Watcher):
             log.info("ready")
 
 
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, stopping: threading.Event):
+        super().__init__(config)
+        self._stopping = stopping
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._stopping.set()
+        await super().shutdown(sockets)
+
+
 def serve(engine: "Engine", listener: socket.socket, token: str | None) -> None:
     address, port = listener.getsockname()[:2]
     on_loopback, shown = is_loopback(address), ""
@@ -76,7 +86,7 @@ def serve(engine: "Engine", listener: socket.socket, token: str | None) -> None:
     progress.enable(False)
     preparation = _Preparation(engine)
     config = uvicorn.Config(
-        create_app(Lanes(engine), preparation.ready, on_loopback, token),
+        create_app(Lanes(engine), preparation.ready, on_loopback, token, preparation.stopped),
         access_log=False,
         log_level="warning",
         ws="none",
@@ -88,7 +98,7 @@ def serve(engine: "Engine", listener: socket.socket, token: str | None) -> None:
     preparation.thread.start()
     try:
         with suppress(KeyboardInterrupt):  # uvicorn raises the signal again once it has finished.
-            uvicorn.Server(config).run([listener])
+            _Server(config, preparation.stopped).run([listener])
     finally:
         preparation.stopped.set()
         preparation.thread.join()

@@ -120,7 +120,7 @@ class Lanes:
         watch, results = _Watch(task, self._give_way), []
         progress.watcher.set(watch)
         try:
-            for result in JOBS[task.job].run(self.engine, task.rows):
+            for result in task.run(self.engine):
                 results.append(result)
                 if task.is_table:
                     task.progress = len(results), len(task.rows)

@@ -1,10 +1,7 @@
 """The server's addresses."""
 
 import asyncio
-import json
-import re
 import threading
-import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -14,17 +11,17 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
-from starlette.responses import FileResponse, HTMLResponse, JSONResponse, Response
+from starlette.responses import FileResponse, JSONResponse, Response
 
-from vrnn_jax.errors import InputError, VrnnError
+from vrnn_jax.errors import VrnnError
 from vrnn_jax.jobs.catalogue import JOBS
-from vrnn_jax.jobs.marking.submissions import references_of
-from vrnn_jax.readers.rows import question_of
 from vrnn_jax.render import page
-from vrnn_jax.server import bodies, downloads
+from vrnn_jax.server import bodies
 from vrnn_jax.server.guard import Guard, refusal
-from vrnn_jax.server.lanes import Busy, Cancelled, Lanes
-from vrnn_jax.server.tasks import Task, texts_of
+from vrnn_jax.server.lanes import Busy, Lanes
+from vrnn_jax.server.replies import REFUSALS, Health, as_json, failure, schema_of
+from vrnn_jax.server.task_routes import KeptTasks, add_task_routes
+from vrnn_jax.server.tasks import Task
 from vrnn_jax.version import __version__
 
 _STATIC = Path(__file__).parent / "static"
@@ -33,33 +30,13 @@ _FILES = {
     "/page.js": Path(page.__file__).parent / "templates" / "page.js",
     **{f"/{path.name}": path for path in _STATIC.iterdir() if path.suffix in (".js", ".css")},
 }
-_KEPT_TASKS, _KEPT_SECONDS = 16, 3600  # Finished ones, for a reload or a download.
-_FAILED = "the server failed on this request; its log says where"
-_ABOUT_A = re.compile(r"text a|the (?:list of )?(?:source|reference)|there are \d+ references")
-
-
-def _json(value: Any, status: int = 200) -> Response:
-    """In ASCII, since a text may hold half of a surrogate pair."""
-    return Response(json.dumps(value), status, media_type="application/json")
-
-
-def _bad_row(message: str) -> bodies.FieldError:
-    field = "a" if _ABOUT_A.match(message) else "question" if "the question" in message else "b"
-    return bodies.FieldError(field, message)
-
-
-def _failure(error: BaseException) -> tuple[int, dict[str, str]]:
-    if not isinstance(error, VrnnError):
-        return 500, {"message": _FAILED}
-    field = {"field": error.field} if isinstance(error, bodies.FieldError) else {}
-    return 400 if isinstance(error, InputError) else 409, {"message": str(error)} | field
 
 
 def _explain_errors(app: FastAPI) -> None:
     @app.exception_handler(VrnnError)
     async def ours(_: Request, error: VrnnError) -> Response:
-        status, described = _failure(error)
-        return _json({"error": described}, status)
+        status, described = failure(error)
+        return as_json({"error": described}, status)
 
     @app.exception_handler(HTTPException)
     async def of_http(_: Request, error: HTTPException) -> Response:
@@ -87,127 +64,64 @@ def _add_jobs(app: FastAPI, lanes: Lanes) -> None:
         if finished.cancelled():
             return refusal(499, "the client left")
         if error := finished.exception():
-            status, described = _failure(error)
-            return _json({"error": described}, status)
+            status, described = failure(error)
+            return as_json({"error": described}, status)
         [result] = finished.result()
         if result.error:
-            raise _bad_row(result.error.message)
-        return _json(result.to_dict())
+            raise bodies.bad_row(result.error.message)
+        return as_json(result.to_dict())
 
-    @app.post("/v1/explain")
+    @app.post("/v1/explain", response_model=schema_of(JOBS["explain"].result_type))
     async def explain(body: bodies.TwoTexts, request: Request) -> Response:
         """Whether two short texts mean the same, which phrases match, and what differs."""
         return await answer(request, bodies.one_pair("explain", body.a, body.b))
 
-    @app.post("/v1/check")
+    @app.post("/v1/check", response_model=schema_of(JOBS["check"].result_type))
     async def check(body: bodies.SourcesAndText, request: Request) -> Response:
         """Whether the sources support each claim of the text."""
         return await answer(request, bodies.one_pair("check", body.a, body.b, body.question))
 
-    @app.post("/v1/diff")
+    @app.post("/v1/diff", response_model=schema_of(JOBS["diff"].result_type))
     async def diff(body: bodies.TwoTexts, request: Request) -> Response:
         """Every edit between two versions, and which of them change the meaning."""
         return await answer(request, bodies.one_pair("diff", body.a, body.b))
 
-    @app.post("/v1/mark")
+    @app.post("/v1/mark", response_model=schema_of(JOBS["mark"].result_type))
     async def mark(body: bodies.ReferencesAndAnswer, request: Request) -> Response:
         """How much of the reference the answer gives."""
         return await answer(request, bodies.one_pair("mark", body.a, body.b, body.question))
 
 
-def _state(task: Task) -> dict[str, Any]:
-    if task.cancelled.is_set():
-        return {"state": "cancelled"}
-    if not task.results.done():
-        done, total = task.progress or (0, 0)
-        state = "running" if task.results.running() else "waiting"
-        return {"state": state, "done": done, "total": total}
-    error = task.results.exception()
-    if not (error or task.is_table) and (row_error := task.results.result()[0].error):
-        error = _bad_row(row_error.message)
-    if error and not isinstance(error, Cancelled):
-        return {"state": "failed", "error": _failure(error)[1]}
-    return {"state": "done", "formats": task.formats, "notes": task.notes}
-
-
-def _add_tasks(app: FastAPI, lanes: Lanes, kept: dict[str, tuple[float, Task]]) -> None:
-    """What the app uses: work that can be watched, cancelled, viewed and downloaded."""
-
-    def find(name: str, finished: bool = False) -> Task:
-        if name not in kept:
-            raise HTTPException(404, "this result is no longer kept; run it again")
-        if finished and _state(kept[name][1])["state"] != "done":
-            raise HTTPException(409, "this task has no result")
-        return kept[name][1]
-
-    @app.post("/v1/tasks", status_code=202)
-    async def start_task(order: bodies.Order) -> dict[str, str]:
-        task = await run_in_threadpool(bodies.ordered, order)
-        lanes.submit(task)
-        over = [(name, at) for name, (at, x) in reversed(kept.items()) if x.results.done()]
-        for rank, (name, at) in enumerate(over):
-            if rank >= _KEPT_TASKS or time.monotonic() - at > _KEPT_SECONDS:
-                del kept[name]
-        kept[task.id] = time.monotonic(), task
-        return {"id": task.id}
-
-    @app.get("/v1/tasks/{name}")
-    async def watch_task(name: str) -> Response:
-        return _json(_state(find(name)))
-
-    @app.delete("/v1/tasks/{name}", status_code=204)
-    async def cancel_task(name: str) -> None:
-        find(name).cancel()
-
-    @app.get("/v1/tasks/{name}/view", response_class=HTMLResponse)
-    def view_task(name: str) -> Response:
-        task = find(name, finished=True)
-        parts = page.page_parts(task.results.result(), True, JOBS[task.job].result_type)
-        return HTMLResponse("".join(parts).encode(errors="replace"))
-
-    @app.get("/v1/tasks/{name}/rows/{number}")
-    def texts_of_row(name: str, number: int) -> Response:
-        task = find(name, finished=True)
-        if not 1 <= number <= len(task.rows):
-            raise HTTPException(404, f"there is no row {number}")
-        row, marking = task.rows[number - 1], task.job == "mark"
-        a, question = (references_of(row), question_of(row)) if marking else (row.a, None)
-        return _json({"a": texts_of(a), "b": "".join(texts_of(row.b)), "question": question})
-
-    @app.get("/v1/tasks/{name}/files/{kind}")
-    def download(name: str, kind: str) -> Response:
-        task = find(name, finished=True)
-        if kind not in task.formats:
-            raise HTTPException(404, f"the formats are {', '.join(task.formats)}")
-        return downloads.result_file(task, kind)
-
-    @app.post("/v1/corrections")
-    def labelled_table(given: bodies.Corrections) -> Response:
-        return downloads.corrections_file(given)
-
-
 def create_app(
-    lanes: Lanes, ready: threading.Event, on_loopback: bool, token: str | None
+    lanes: Lanes,
+    ready: threading.Event,
+    on_loopback: bool,
+    token: str | None,
+    stopping: threading.Event | None = None,
 ) -> FastAPI:
-    kept: dict[str, tuple[float, Task]] = {}
+    kept = KeptTasks()
 
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
         yield
-        for _, task in kept.values():  # Nobody could fetch their results any more.
-            task.cancel()
+        kept.cancel_all()  # Nobody could fetch their results any more.
         await run_in_threadpool(lanes.close)
 
     # The interactive docs are left out, since they load their scripts from a network.
     app = FastAPI(
-        title="vrnn-jax", version=__version__, docs_url=None, redoc_url=None, lifespan=lifespan
+        title="vrnn-jax",
+        version=__version__,
+        docs_url=None,
+        redoc_url=None,
+        lifespan=lifespan,
+        responses=REFUSALS,
     )
-    app.add_middleware(Guard, on_loopback=on_loopback, token=token)
+    app.add_middleware(Guard, on_loopback=on_loopback, token=token, stopping=stopping)
     _explain_errors(app)
     _add_jobs(app, lanes)
-    _add_tasks(app, lanes, kept)
+    add_task_routes(app, lanes, kept)
 
-    @app.get("/health")
+    @app.get("/health", response_model=Health, openapi_extra={"security": []})
     async def health() -> Response:
         """200 once nothing is left to compile, and 503 until then."""
         if not ready.is_set():
@@ -219,4 +133,7 @@ def create_app(
 
     for address in _FILES:
         app.add_route(address, file, include_in_schema=False)
+    described = app.openapi()
+    described["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+    described["security"] = [{"token": []}, *[{}] * (not token)]
     return app

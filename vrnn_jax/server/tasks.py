@@ -2,13 +2,18 @@
 
 import secrets
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from vrnn_jax.documents.opening import as_list
+from vrnn_jax.jobs.catalogue import JOBS
+from vrnn_jax.jobs.mark import Judged, mark_rows
 from vrnn_jax.readers.rows import Row
 from vrnn_jax.render import writers
+
+if TYPE_CHECKING:
+    from vrnn_jax.engine.core import Engine
 
 # Characters of a and of b. A long source costs little, since only its evidence is judged.
 _SHORT = (20_000, 3000)
@@ -26,6 +31,17 @@ class Task:
         self.cancelled = threading.Event()
         self.progress: tuple[int, int] | None = None  # Done, and in all.
         self.notes: list[str] = []
+        self.judged: Judged = {}  # So that a class can be marked again quickly.
+        self.corrected: Sequence[Any] | None = None
+
+    def run(self, engine: "Engine") -> Iterator[Any]:
+        if self.job == "mark":
+            return mark_rows(engine, self.rows, judged=self.judged)
+        return JOBS[self.job].run(engine, self.rows)
+
+    @property
+    def final(self) -> Sequence[Any]:
+        return self.corrected or self.results.result()
 
     @property
     def is_short(self) -> bool:
@@ -34,7 +50,8 @@ class Task:
 
     @property
     def formats(self) -> list[str]:
-        return [*writers.FORMATS, *["docx"] * (self.job == "diff" and not self.is_table)]
+        redline = ["docx"] * (self.job == "diff" and not self.is_table)
+        return [*writers.FORMATS, *redline, *["scheme"] * (self.job == "mark")]
 
     def cancel(self) -> None:
         self.cancelled.set()

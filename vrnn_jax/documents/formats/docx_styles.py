@@ -64,14 +64,19 @@ class Styles:
         outline = count_of(attribute(properties.get("outlineLvl"), "val"), _BODY_TEXT)
         return outline + 1 if outline < _BODY_TEXT else None
 
-    def number(self, properties: Properties) -> tuple[str, int]:
-        """The next number of the paragraph's list, if it has one, and its level."""
+    def list_place(self, properties: Properties) -> tuple[str, str]:
+        """The id of the paragraph's list, and its level, as they are written."""
         style = attribute(properties.get("pStyle"), "val")
         given = properties.get("numPr"), self.inherited(style, "pPr").get("numPr")
         list_id, level = (
             next(filter(None, (attribute(child(x, name), "val") for x in given)), "")
             for name in ("numId", "ilvl")
         )
+        return list_id, level
+
+    def number(self, properties: Properties) -> tuple[str, int]:
+        """The next number of the paragraph's list, if it has one, and its level."""
+        list_id, level = self.list_place(properties)
         if (definition := self._lists.get(list_id)) is None:
             return "", 0
         series = attribute(child(definition, "abstractNumId"), "val")

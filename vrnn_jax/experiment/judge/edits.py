@@ -1,6 +1,6 @@
 """Trains the adapters by which `diff` judges a single edit, starting from those of `explain`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from random import Random
 from typing import Any
 
@@ -14,14 +14,17 @@ from vrnn_jax.errors import InputError
 from vrnn_jax.experiment.judge.calibration import Outcomes, calibrate
 from vrnn_jax.experiment.judge.fit import fit_adapters, resumable
 from vrnn_jax.experiment.judge.pairs import TrainingPair
+from vrnn_jax.experiment.judge.tune import EPOCHS
 from vrnn_jax.judge.cross_encoder import CrossEncoder
 from vrnn_jax.judge.encoding import encode
 from vrnn_jax.judge.interface import Calibration
+from vrnn_jax.readers.labelled_tables import Judgement
 from vrnn_jax.text.alike import readings
 from vrnn_jax.text.pretrained import Checkpoint
 from vrnn_jax.train.adam import Plan
 
 _PLAN = Plan(epochs=1, learning_rate=0.0006, stages=4)
+_MOST_REPLAYED = 100
 _MOST_FOLDED = 0.03  # Of held-out changes. The verdict on the whole sentence catches some of those.
 
 
@@ -43,6 +46,22 @@ def window_pairs(
     for edit, same in {x.windows: (x, same) for x, same in labelled_edits(texts)}.values():
         encoded = encode(files, rng.choice(edit.pairs))
         yield TrainingPair.without_spans(encoded, "entailment" if same else "unsupported")
+
+
+def tune_edit_judge(
+    judge: CrossEncoder, judgements: Sequence[Judgement], plan: Plan
+) -> CrossEncoder:
+    """On a user's pairs of sentences, with as many of the project's own, so that it keeps those."""
+    assert judge.params
+    rng = Random(plan.seed)
+    texts = [Revised(x.row.a, x.row.b, x.value > 0.5) for x in judgements if x.value is not None]
+    if not (pairs := list(window_pairs(judge.files, texts, rng))):
+        return judge
+    replayed = rng.sample(written("train"), min(len(pairs), _MOST_REPLAYED))
+    pairs += window_pairs(judge.files, replayed, rng)
+    plan = plan._replace(epochs=min(plan.epochs, EPOCHS))
+    params = fit_adapters(judge.backbone, judge.params, pairs, plan)
+    return CrossEncoder(judge.backbone, params, judge.calibration)
 
 
 def train_edit_judge(

@@ -1,6 +1,7 @@
 """Trains the adapters by which `mark` judges a key point, starting from those of `check`."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from random import Random
 from typing import Any
 
@@ -13,7 +14,7 @@ from vrnn_jax.corpus.outside import read_outside, shuffled_place
 from vrnn_jax.corpus.points.answers import Answer, lengthened, read_answers, worthless
 from vrnn_jax.engine.core import Engine
 from vrnn_jax.errors import UnavailableError
-from vrnn_jax.experiment.judge.calibration import Outcomes, Trial, calibrate, outcomes
+from vrnn_jax.experiment.judge.calibration import Trial, calibrate, outcomes
 from vrnn_jax.experiment.judge.fit import fit_adapters, resumable
 from vrnn_jax.experiment.judge.pairs import edit_pairs
 from vrnn_jax.experiment.judge.points import from_answer, from_judgement, point_pairs
@@ -30,7 +31,7 @@ _PLAN = Plan(epochs=1, learning_rate=0.0006, stages=4)
 _HELD_OUT_SHARE, _MOST_HELD_OUT = 6, 250  # One question in this many; answers.
 _EDITS_PER_ANSWER = 0.1  # Few pupils copy the reference with one word wrong.
 _LONG_ANSWERS, _LONGEST_REFERENCE = 60, 100  # Right ones, and as many wrong; words.
-_NEEDS_REVIEW = 0.15  # The share of held-out points and answers that are nearest to the line.
+_NEEDS_REVIEW = 0.22  # The share of held-out answers that have a point in doubt.
 
 
 def _scientsbank(data_dir: str | None) -> tuple[list[Judgement], list[Judgement]]:
@@ -81,11 +82,18 @@ def _single_points(encoders: Encoders, answers: Iterable[Answer]) -> Iterator[Tr
             yield Trial([part.pair for part in parts], relations[number] == "entailment")
 
 
-def _calibration(sets: Iterable[Outcomes]) -> Calibration:
-    sets = list(sets)
-    shift = calibrate(sets).shift
-    margins = np.abs(np.concatenate([logits for own in sets for logits in own]) + shift)
-    return Calibration(shift, round(float(expit(np.quantile(margins, _NEEDS_REVIEW))), 3))
+def _least_sure(
+    judge: CrossEncoder, encoders: Encoders, answers: Iterable[Answer], shift: float
+) -> float:
+    """The confidence below which a point needs review."""
+    by_answer = [list(_single_points(encoders, [x])) for x in answers]
+    scores = judge.score([pair for own in by_answer for point in own for pair in point.pairs])
+
+    def margin(point: Trial) -> float:
+        return abs(min(x.logit for x in islice(scores, len(point.pairs))) + shift)
+
+    margins = [min(map(margin, own)) for own in by_answer if own]
+    return float(expit(np.quantile(margins, _NEEDS_REVIEW)))
 
 
 def train_marker(
@@ -108,7 +116,9 @@ def train_marker(
             "points": _single_points(encoders, _model_labelled("dev", rng)[:most]),
         }
         sets = {name: outcomes(judge, list(own)) for name, own in trials.items()}
-    judge.calibration = _calibration(sets.values())
+        shift = calibrate(sets.values()).shift
+        sure = _least_sure(judge, encoders, read_answers("dev")[:most], shift)
+    judge.calibration = Calibration(shift, round(sure, 3))
     return judge, {
         "pairs": len(pairs),
         "calibration": judge.calibration._asdict(),

@@ -34,7 +34,7 @@ def from_answer(answer: Answer) -> LabelledPoints:
 
 
 def _coverage(attempt: Attempt) -> list[float]:
-    answer, (reference, points) = attempt.submission.answer.plain, attempt.reference
+    answer, (reference, points, _) = attempt.submission.answer.plain, attempt.reference
     return [word_overlap(answer, reference.plain[slice(*x.span)]) for x in points]
 
 

@@ -1,12 +1,14 @@
 """Adds up a run of checks."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from vrnn_jax.results.claims import Check
 
 _Z = 1.96  # For intervals of 95%.
 _WORST = 5
+_SHARES = ("supported", "faulty", "unsure", "abstained", "miscited")
 
 
 class Share(NamedTuple):
@@ -30,16 +32,15 @@ def _share(name: str, count: int, total: int) -> Share:
     return Share(name, count, count / total, max(middle - half, 0), min(middle + half, 1))
 
 
-def total_up(results: Sequence[Check]) -> Totals:
+def total_up(results: Iterable[Check]) -> Totals:
     """The first three shares add up to 1. An answer may abstain or be miscited besides."""
-    checked = [(n, x) for n, x in enumerate(results, 1) if not x.error]
-    counts = {
-        "supported": sum(x.verdict == "supported" for _, x in checked),
-        "faulty": sum(x.verdict in ("contradicted", "unsupported") for _, x in checked),
-        "unsure": sum(x.verdict == "unsure" for _, x in checked),
-        "abstained": sum(x.abstained for _, x in checked),
-        "miscited": sum(x.miscited for _, x in checked),
-    }
-    worst = sorted(((n, x) for n, x in checked if x.faulty), key=lambda x: x[1].support or 0)
-    shares = [_share(name, count, len(checked)) for name, count in counts.items() if checked]
-    return Totals(len(checked), shares, worst[:_WORST])
+    counts, answers, worst = Counter[str](), 0, list[tuple[int, Check]]()
+    for number, result in enumerate(results, 1):
+        if result.error:
+            continue
+        answers += 1
+        counts[result.verdict if result.verdict in _SHARES else "faulty"] += 1
+        counts.update(abstained=int(result.abstained), miscited=int(result.miscited))
+        if result.verdict != "supported":
+            worst = sorted([*worst, (number, result)], key=lambda x: x[1].support or 0)[:_WORST]
+    return Totals(answers, [_share(x, counts[x], answers) for x in _SHARES if answers], worst)

@@ -5,8 +5,10 @@ from collections.abc import Iterable
 from statistics import fmean
 from typing import NamedTuple
 
-from vrnn_jax.results.marks import POINT_VERDICTS, Mark
-from vrnn_jax.text.search import stems_of
+from vrnn_jax.results.marks import POINT_VERDICTS, Mark, Point
+from vrnn_jax.results.schemes import Scheme
+from vrnn_jax.text.function_words import content_words
+from vrnn_jax.text.search import stem, stems_of, words_of
 
 
 class Wording(NamedTuple):
@@ -20,12 +22,23 @@ class PointTally(NamedTuple):
     wordings: dict[str, list[Wording]]  # By verdict, the commonest first.
 
 
+class Doubt(NamedTuple):
+    """Answers that say much the same about a point, so that one decision settles them all."""
+
+    point: Point  # As the first of them has it.
+    answers: list[tuple[int, int]]  # The number of each, and of the point in it.
+
+
 class QuestionTally(NamedTuple):
     title: str
     answers: int
     mean: float
     to_review: int
     points: list[PointTally]  # The least often given first.
+    mean_score: float
+    out_of: float
+    schemes: list[Scheme]
+    doubts: list[Doubt]
 
 
 def tally_class(results: Iterable[Mark]) -> list[QuestionTally]:
@@ -52,7 +65,22 @@ def _tally_question(numbered: list[tuple[int, Mark]]) -> QuestionTally:
         sorted(
             points, key=lambda x: (x.counts["given"] - x.counts.total(), -x.counts["contradicted"])
         ),
+        fmean(result.score or 0 for result in marks),
+        max(result.out_of or 0 for result in marks),
+        list(dict.fromkeys(result.scheme for result in marks)),
+        _doubts(numbered),
     )
+
+
+def _doubts(numbered: list[tuple[int, Mark]]) -> list[Doubt]:
+    """Point by point. Phrases are alike if their content words are, in order."""
+    found: dict[object, Doubt] = {}
+    for number, result in numbered:
+        for n, point in enumerate(result.points):
+            if point.needs_review and point.nearest:
+                words = tuple(map(stem, content_words(words_of(point.nearest.text))))
+                found.setdefault((point.text, words), Doubt(point, [])).answers.append((number, n))
+    return sorted(found.values(), key=lambda x: (x.point.span, -len(x.answers)))
 
 
 def _tally_point(text: str, said: list[tuple[str, str, int]]) -> PointTally:

@@ -26,26 +26,26 @@ class Credit(NamedTuple):
     verdict: PointVerdict
     credit: float
     phrase: Span | None = None  # Of the answer.
+    needs_review: bool = False
 
 
 class Marked(NamedTuple):
     credits: list[Credit]  # For each key point.
-    needs_review: bool = False
     feedback: str | None = None  # In place of the list of points.
 
 
-def _unpunctuated(text: str) -> str:
+def unpunctuated(text: str) -> str:
     """Pupils leave out commas and stops, and lose no marks for that."""
     return re.sub(r"[.,;!]+(?=\s|$)", " ", text)
 
 
 def evident(attempt: Attempt) -> Marked | None:
     """Of a blank answer, or of the reference itself."""
-    answer, (reference, points) = attempt.submission.answer, attempt.reference
+    answer, (reference, points, _) = attempt.submission.answer, attempt.reference
     if not words_of(answer.plain):
         feedback = None if answer.document.text.strip() else "The answer is blank."
         return Marked([Credit("missed", 0.0)] * len(points), feedback=feedback)
-    if not reads_alike(_unpunctuated(answer.plain), _unpunctuated(reference.plain)):
+    if not reads_alike(unpunctuated(answer.plain), unpunctuated(reference.plain)):
         return None
     same_places = answer.plain == reference.plain
     return Marked([Credit("given", 1.0, x.span if same_places else None) for x in points])
@@ -61,9 +61,9 @@ def point_queries(attempt: Attempt, encoders: Encoders) -> list[list[Query]]:
 
 def _credit(scores: Scores, calibration: Calibration) -> Credit:
     support = calibration.support(scores)
-    if support >= 0.5:
-        return Credit("given", support)
-    return Credit("contradicted" if scores.leans_to_contradiction else "missed", support)
+    fault: PointVerdict = "contradicted" if scores.leans_to_contradiction else "missed"
+    is_in_doubt = max(support, 1 - support) < calibration.supported
+    return Credit("given" if support >= 0.5 else fault, support, None, is_in_doubt)
 
 
 def mark_by_judge(engine: "Engine", judge: Judge, attempts: Sequence[Attempt]) -> Iterator[Marked]:
@@ -78,5 +78,4 @@ def mark_by_judge(engine: "Engine", judge: Judge, attempts: Sequence[Attempt]) -
         credits[n] = credits[n]._replace(phrase=phrase)
     rest = iter(credits)
     for attempt in attempts:
-        own = list(islice(rest, len(attempt.reference.points)))
-        yield Marked(own, any(max(x.credit, 1 - x.credit) < calibration.supported for x in own))
+        yield Marked(list(islice(rest, len(attempt.reference.points))))

@@ -14,7 +14,7 @@ from vrnn_jax.types import Span
 _NUMBER = r"(\d{1,3}(?:\.\d+)?)"
 _UNIT = r" ?(?:marks?|points?|pts?)"
 # A bare number in brackets is a weight only where nothing but the next point can follow.
-_WEIGHT = re.compile(
+WEIGHT = re.compile(
     rf"(?<=\s)(?:[(\[]{_NUMBER}{_UNIT}[)\]]|\[{_NUMBER}\](?=[.;,]?(?:\s|$))|\({_NUMBER}\)(?=[.;]?[ \t\r]*$))",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -32,6 +32,9 @@ _SHORTEST_SENTENCE, _SHORTEST_CLAUSE = 2, 4  # Words.
 class KeyPoint(NamedTuple):
     span: Span
     weight: float = 1.0
+    accept: tuple[str, ...] = ()
+    reject: tuple[str, ...] = ()
+    group: int | None = None
 
 
 def without_asides(text: str) -> str:
@@ -42,16 +45,21 @@ def without_asides(text: str) -> str:
 
 def without_weights(reference: Document) -> str:
     """Its live text. Offsets stay as they are."""
-    return _WEIGHT.sub(lambda weight: " " * len(weight[0]), reference.live)
+    return WEIGHT.sub(lambda weight: " " * len(weight[0]), reference.live)
 
 
-def key_points(reference: Document | str) -> list[KeyPoint]:
+def clauses(plain: str) -> list[Span]:
+    sentences = _cut(plain, 0, len(plain), sentence_starts(plain), _SHORTEST_SENTENCE)
+    return [_trimmed(plain, *x) for start, stop in sentences for x in _clauses(plain, start, stop)]
+
+
+def key_points(reference: Document | str, is_a_list: bool = False) -> list[KeyPoint]:
     """A list, or a text with weights such as "[2]" or "(2 marks)", is the teacher's own cut."""
     document = read_plain(reference) if isinstance(reference, str) else reference
-    plain, found = without_weights(document), _WEIGHT.finditer(document.live)
+    plain, found = without_weights(document), WEIGHT.finditer(document.live)
     weights = {x.end(): float(next(filter(None, x.groups()))) for x in found}
     items = [block.span[0] for block in document.blocks if block.role is Role.ITEM]
-    if weights or len(items) > 1:
+    if weights or len(items) > 1 or is_a_list:
         starts = items or [x.end() for x in re.finditer("\n", plain)]
         pieces = [
             (start, stop)
@@ -59,8 +67,7 @@ def key_points(reference: Document | str) -> list[KeyPoint]:
             if stop in weights or not plain[start:stop].rstrip().endswith(":")
         ]
     else:
-        sentences = _cut(plain, 0, len(plain), sentence_starts(plain), _SHORTEST_SENTENCE)
-        pieces = [clause for start, stop in sentences for clause in _clauses(plain, start, stop)]
+        pieces = clauses(plain)
     points = (KeyPoint(_trimmed(plain, *x), weights.get(x[1], 1.0)) for x in pieces)
     whole = KeyPoint((len(plain) - len(plain.lstrip()), len(plain.rstrip())))
     return [x for x in points if words_of(plain[slice(*x.span)])] or [whole]

@@ -2,18 +2,20 @@
 
 import re
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from vrnn_jax.documents.model import Document
 from vrnn_jax.documents.opening import as_document, as_list
 from vrnn_jax.documents.statements import Statements, statements
 from vrnn_jax.errors import InputError
-from vrnn_jax.jobs.marking.points import KeyPoint, key_points, without_asides, without_weights
+from vrnn_jax.jobs.marking.points import KeyPoint, without_asides
+from vrnn_jax.jobs.marking.schemes import read_scheme
 from vrnn_jax.readers.rows import Row, question_of
-from vrnn_jax.text.inputs import MAX_WORDS, is_missing
+from vrnn_jax.text.inputs import is_missing
 from vrnn_jax.text.search import words_of
 
-_MOST_REFERENCES, _MOST_ANSWER_WORDS, _CHARACTERS_A_WORD = 10, 2000, 30
+_MOST_REFERENCES, _MOST_WORDS, _CHARACTERS_A_WORD = 10, 2000, 30
 _ANOTHER_REFERENCE = re.compile(
     r"(?:ref|reference|referenceanswer|modelanswer)\d+|(?:alt|alternative|other)reference\d*"
 )
@@ -22,6 +24,7 @@ _ANOTHER_REFERENCE = re.compile(
 class Reference(NamedTuple):
     text: Statements
     points: list[KeyPoint]
+    limits: tuple[float, ...] = ()  # The most marks of each group of points.
 
     @property
     def weights(self) -> list[float]:
@@ -52,29 +55,32 @@ class Attempt(NamedTuple):
     reference: Reference
 
 
-def _document(value: Any, name: str, side: str, most_words: int) -> Document:
+def _document(value: Any, name: str, side: str) -> Document:
     document = as_document("" if is_missing(value) else value, side)
-    too_long = len(document.text) > _CHARACTERS_A_WORD * most_words
-    if too_long or len(words_of(document.text)) > most_words:
+    too_long = len(document.text) > _CHARACTERS_A_WORD * _MOST_WORDS
+    if too_long or len(words_of(document.text)) > _MOST_WORDS:
         raise InputError(
-            f"the {name} is over the limit of {most_words:,} words. For documents, use check"
+            f"the {name} is over the limit of {_MOST_WORDS:,} words. For documents, use check"
         )
     return document
+
+
+@lru_cache(64)
+def _reference(document: Document) -> Reference:
+    scheme = read_scheme(document)
+    return Reference(Statements(scheme.document, []), scheme.points, scheme.limits)
 
 
 def read_references(value: Any) -> list[Reference]:
     given = as_list(value)
     if len(given) > _MOST_REFERENCES:
         raise InputError(f"there are {len(given)} references, and the limit is {_MOST_REFERENCES}")
-    documents = [_document(x, "reference", "a", MAX_WORDS) for x in given]
-    if not documents or not all(words_of(without_weights(x)) for x in documents):
+    references = [_reference(_document(x, "reference", "a")) for x in given]
+    if not references or not all(words_of(x.text.plain) for x in references):
         raise InputError("the reference is empty")
-    references = [
-        Reference(Statements(replace(x, live=without_weights(x)), []), key_points(x))
-        for x in documents
-    ]
-    if not all(sum(point.weight for point in x.points) for x in references):
-        raise InputError("the reference's weights add up to 0")
+    for reference in references:
+        if not sum(reference.weights) or 0 in reference.limits:
+            raise InputError("the reference's weights add up to 0")
     return references
 
 
@@ -85,6 +91,6 @@ def references_of(row: Row) -> list[Any]:
 def read_submission(row: Row) -> Submission:
     return Submission(
         read_references(references_of(row)),
-        statements(_document(row.b, "answer", "b", _MOST_ANSWER_WORDS)),
-        _document(question_of(row), "question", "a", _MOST_ANSWER_WORDS).text,
+        statements(_document(row.b, "answer", "b")),
+        _document(question_of(row), "question", "a").text,
     )

@@ -4,70 +4,60 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 from vrnn_jax.documents.excerpts import Excerpt, excerpt
 from vrnn_jax.documents.model import Cell, Role
-from vrnn_jax.documents.statements import Label, Statements
-from vrnn_jax.jobs.versions.pairing import Pairing, pair_statements
+from vrnn_jax.documents.statements import Statements
+from vrnn_jax.jobs.versions.likeness import SentenceVectors
+from vrnn_jax.jobs.versions.pairing import Pairing, pair_versions
+from vrnn_jax.jobs.versions.placing import Place, Places
+from vrnn_jax.jobs.versions.references import follow_references
+from vrnn_jax.jobs.versions.steps import AreCommands, reordered_steps
+from vrnn_jax.jobs.versions.terms import DefinedTerms
+from vrnn_jax.jobs.versions.version import Version
 from vrnn_jax.results.changes import ChangeKind
 from vrnn_jax.results.common import Quote
 from vrnn_jax.text.alike import Likeness, likeness
 from vrnn_jax.text.search import sort_key
 from vrnn_jax.types import Span
 
-_NESTED = (Role.HEADING, Role.ITEM, Role.CODE)
+_REORDERED = "The steps are in another order."
 
 
 class Revision(NamedTuple):
     """A statement, or a run of them, in each version. One of the two may be missing."""
 
-    a: Quote | None
-    b: Quote | None
+    a: Quote | None = None
+    b: Quote | None = None
     kind: ChangeKind | None = None  # Where a rule settles it.
     questions: Sequence[tuple[Excerpt, Excerpt]] = ()  # For the model: all of it, or its cells.
     guessed: bool = False
     columns: tuple[Sequence[Span], Sequence[Span]] = ((), ())  # The cells that answer each other.
+    place: Place = Place()
+    reason: str = ""
 
 
-class _Version:
-    def __init__(self, statements: Statements):
-        self.statements, self.document = statements, statements.document
-
-    @cached_property
-    def headers(self) -> dict[int | None, set[tuple[str, ...]]]:
-        found: dict[int | None, set[tuple[str, ...]]] = {}
-        for block in self.document.blocks:
-            found.setdefault(block.table, set()).update(cell.headers for cell in block.cells)
-        return found
-
-    @cached_property
-    def notes(self) -> set[str]:
-        return set(self.statements.notes((0, len(self.document.text))))
-
-    @cached_property
-    def _nested(self) -> set[Label]:
-        own = (x for x in self.document.blocks if x.role in _NESTED)
-        return {Label(self.statements.live(x.span).rstrip(":").casefold(), x.role) for x in own}
-
-    def could_stand_under(self, label: Label, same_format: bool) -> bool:
-        """Whether this version has the label too. Formats differ in what they show to be one."""
-        text = label.text.casefold()
-        has_children = text in self.statements.all_labels
-        return has_children or (same_format and Label(text, label.role) in self._nested)
-
-    def span(self, run: range) -> Span:
-        return self.statements.spans[run[0]][0], self.statements.spans[run[-1]][1]
-
-    def quote(self, run: range) -> Quote | None:
-        return self.statements.quote(*self.span(run)) if run else None
-
-
-def revisions(old: Statements, new: Statements) -> Iterator[Revision]:
+def revisions(
+    old: Statements, new: Statements, vectors: SentenceVectors | None, are_commands: AreCommands
+) -> Iterator[Revision]:
     """What is the same but for white space is left out."""
-    versions = _Versions(_Version(old), _Version(new))
-    return filter(None, map(versions.revision, pair_statements(old, new)))
+    a, b = Version(old), Version(new)
+    paired = pair_versions(a, b, vectors)
+    *resolved, reasons = follow_references(a, b, paired.pairings)
+    reasons |= dict.fromkeys(reordered_steps(a, b, paired.pairings, are_commands), _REORDERED)
+    versions = _Versions(*map(Version, resolved))
+    terms, places = DefinedTerms((a.document, b.document)), Places(a, b, paired)
+    for pairing in paired.pairings:
+        reason = reasons.get(pairing, "")
+        if pairing.a and pairing.b and not reason:
+            term = terms.recased(old.live(a.span(pairing.a)), new.live(b.span(pairing.b)))
+            reason = f'"{term}" is a defined term only with its capitals.' * bool(term)
+        if revision := versions.revision(pairing, bool(reason)):
+            quotes = a.quote(pairing.a), b.quote(pairing.b)
+            yield revision._replace(
+                a=quotes[0], b=quotes[1], place=places.of(pairing), reason=reason
+            )
 
 
 def _unwrapped(text: str) -> list[str]:
@@ -75,24 +65,26 @@ def _unwrapped(text: str) -> list[str]:
 
 
 class _Versions(NamedTuple):
-    a: _Version
-    b: _Version
+    a: Version
+    b: Version
 
     @property
     def _same_format(self) -> bool:
         return self.a.document.format == self.b.document.format
 
-    def revision(self, pairing: Pairing) -> Revision | None:
+    def revision(self, pairing: Pairing, has_a_reason: bool) -> Revision | None:
+        """Without its quotes."""
         a, b = self
         if not (pairing.a and pairing.b):
-            return Revision(a.quote(pairing.a), b.quote(pairing.b))
+            return Revision()
         first, second = a.span(pairing.a), b.span(pairing.b)
         single = len(pairing.a) == len(pairing.b) == 1
         cells = self._cell_pairs(first, second) if single else []
         pieces = [(x.span, y.span) for x, y in cells if x and y] if cells else [(first, second)]
         unlike = [(x, y) for x, y in pieces if not self._reads_the_same(x, y)]
         is_changed = (
-            self._cells_differ(cells)
+            has_a_reason
+            or self._cells_differ(cells)
             or self._links_differ(first, second)
             or self._code_differs(first, second)
             or self._notes_moved(first, second)
@@ -110,12 +102,10 @@ class _Versions(NamedTuple):
         harmless: ChangeKind | None = None if unlike else "moved" if pairing.moved else "formatting"
         matched = [(x.span, y.span) for x, y in cells if x and y]
         return Revision(
-            a.quote(pairing.a),
-            b.quote(pairing.b),
-            "changed" if is_changed else harmless,
-            [self._question(x, y, single) for x, y in unlike],
-            pairing.guessed,
-            ([x for x, _ in matched], [y for _, y in matched]),
+            kind="changed" if is_changed else harmless,
+            questions=[self._question(x, y, single) for x, y in unlike],
+            guessed=pairing.guessed,
+            columns=([x for x, _ in matched], [y for _, y in matched]),
         )
 
     def _question(self, first: Span, second: Span, single: bool) -> tuple[Excerpt, Excerpt]:
@@ -148,19 +138,18 @@ class _Versions(NamedTuple):
             & self.b.headers[self.b.statements.block_of(second).table]
         ) - {()}
 
-        def by_column(cells: Sequence[Cell]) -> dict[object, Cell]:
+        def by_column(own: Statements, cells: Sequence[Cell]) -> dict[object, Cell]:
             seen, found = Counter[object](), dict[object, Cell]()
             for cell in cells:
-                key = (
-                    cell.headers
-                    if cell.headers in shared or not cell.columns
-                    else cell.columns.start
-                )
+                key: object = cell.headers
+                if cell.columns:
+                    headers = cell.headers or (own.live(cell.span),)  # A header heads itself.
+                    key = headers if headers in shared else cell.columns.start
                 seen[key] += 1
                 found[key, seen[key]] = cell
             return found
 
-        before, after = by_column(old), by_column(new)
+        before, after = by_column(self.a.statements, old), by_column(self.b.statements, new)
         return [(before.get(key), after.get(key)) for key in before | after]
 
     def _cells_differ(self, cells: Sequence[tuple[Cell | None, Cell | None]]) -> bool:

@@ -12,9 +12,10 @@
     on("focusin", (event) => light(event.target));
     on("focusout", (event) => light(event.relatedTarget));
     on("keydown", move);
-    on("input", ({ target }) => target.closest(".vrnn .controls") && arrange(target.closest(".vrnn")));
-    on("click", ({ target }) => follow(target.closest(".vrnn a[href^='#']")?.hash));
-    addEventListener("hashchange", () => follow(location.hash));
+    on("vrnn:replaced", ({ target }) => makeStops(target));
+    on("input", ({ target }) => target.closest(".vrnn .controls") && arrangeFromTheTop(target.closest(".vrnn")));
+    on("click", open);
+    addEventListener("popstate", goBack);
     addEventListener("pageshow", () => all(document, ".vrnn[data-ready]").forEach(restore));
     addEventListener("beforeprint", () => all(document, ".vrnn .edits").forEach((edits) => (edits.open = true)));
   }
@@ -24,9 +25,13 @@
     return all(article, ".text [data-link], .answer [data-link], .own [data-link], .finding, .finding tr[data-link]");
   }
 
+  function makeStops(article) {
+    stops(article).forEach((stop, n) => (stop.tabIndex = n ? -1 : 0));
+  }
+
   function prepare(root) {
     root.dataset.ready = "";
-    for (const article of all(root, "article")) stops(article).forEach((stop, n) => (stop.tabIndex = n ? -1 : 0));
+    all(root, "article").forEach(makeStops);
     restore(root);
     follow(location.hash);
   }
@@ -78,7 +83,8 @@
     const hidden = partners.map((x) => x.getBoundingClientRect()).some((box) => box.top < ceiling || box.bottom > innerHeight);
     const peek = root.querySelector(".peek");
     peek.hidden = !hidden;
-    if (hidden) peek.textContent = `↔ ${partners.map((x) => x.textContent).join(" ").replace(/\s+(?=[,.;])/g, "")}`;
+    const files = [...new Set(partners.map((x) => x.closest(".pane")?.dataset.name).filter(Boolean))].map((name) => `${name}: `);
+    if (hidden) peek.textContent = `↔ ${files.join("")}${partners.map((x) => x.textContent).join(" ").replace(/\s+(?=[,.;])/g, "")}`;
   }
 
   // The menus' state is kept in the history entry, so that Back shows what it applies.
@@ -92,11 +98,13 @@
     const fields = Object.fromEntries(all(root, ".controls [name]").map((field) => [field.name, field.value]));
     const search = fields.search.trim().toLowerCase(), direction = Number(fields.sort);
     const pairs = all(root, "article"), has = (pair, kind) => pair.dataset.kinds.split(" ").includes(kind);
-    const found = (pair) =>
-      /^#\S+$/.test(search)
-        ? [pair.dataset.id.toLowerCase(), pair.dataset.order].includes(search.slice(1))
-        : all(pair, ":scope > p, .own, .finding, blockquote").some((x) => x.textContent.replace(/\s+/g, " ").toLowerCase().includes(search));
-    for (const pair of pairs) pair.hidden = (fields.filter !== "" && !has(pair, fields.filter)) || (search !== "" && !found(pair));
+    // "#3" is the pair that is shown under that name, whatever the filter.
+    const named = (pair) => `#${pair.dataset.id.toLowerCase()}` === search;
+    const numbered = pairs.some(named) ? named : (pair) => `#${pair.dataset.order}` === search;
+    const says = (pair) => all(pair, ":scope > p, .own, .finding, blockquote").some((x) => x.textContent.replace(/\s+/g, " ").toLowerCase().includes(search));
+    const passes = (pair) => (!fields.filter || has(pair, fields.filter)) && (!search || says(pair));
+    const isShown = /^#\S+$/.test(search) ? numbered : passes;
+    for (const pair of pairs) pair.hidden = !isShown(pair);
     const rank = ({ dataset }) => (direction && !dataset.rank ? 9 : direction * dataset.rank);
     const sorted = pairs.toSorted((a, b) => rank(a) - rank(b) || a.dataset.order - b.dataset.order);
     if (sorted.some((pair, n) => pair !== pairs[n])) for (const pair of sorted) root.querySelector(".pairs").append(pair);
@@ -108,15 +116,44 @@
     } catch {} // A sandboxed notebook cell has no history of its own.
   }
 
+  function arrangeFromTheTop(root) {
+    arrange(root);
+    const above = root.querySelector(".pairs").getBoundingClientRect().top - root.querySelector(".controls").offsetHeight;
+    if (above < 0) scrollBy(0, above);
+  }
+
+  // The entry that is left remembers its link, so that Back returns to it.
+  function open(event) {
+    const link = event.target.closest(".vrnn a[href^='#']");
+    if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    try {
+      history.replaceState({ ...history.state, link: all(document, ".vrnn a").indexOf(link) }, "");
+      history.pushState({ vrnn: history.state.vrnn }, "", link.hash);
+    } catch {}
+    follow(link.hash);
+  }
+
+  function goBack() {
+    all(document, ".vrnn[data-ready]").forEach(restore);
+    const link = all(document, ".vrnn a")[history.state?.link];
+    if (!link) return follow(location.hash);
+    // After the browser has restored a scroll position that sorting may have outdated.
+    requestAnimationFrame(() => {
+      link.scrollIntoView({ block: "center" });
+      link.focus({ preventScroll: true });
+    });
+  }
+
   // A link to a pair that is filtered out lifts the filter.
   function follow(hash) {
-    const article = hash && document.getElementById(hash.slice(1))?.closest(".vrnn article");
+    const target = hash && document.getElementById(hash.slice(1)), article = target && target.closest(".vrnn article");
     if (!article) return;
     if (article.hidden) {
       for (const field of all(article.closest(".vrnn"), ".controls [name]:not([name=sort])")) field.value = "";
       arrange(article.closest(".vrnn"));
     }
-    article.scrollIntoView();
-    article.focus();
+    target.scrollIntoView();
+    target.focus();
   }
 })();

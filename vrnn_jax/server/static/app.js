@@ -1,73 +1,86 @@
-// Chooses the job, starts a task, follows it, and shows its result.
-import { offerCorrections, showCorrections } from "/corrections.js";
-import { fill, order, showError, showForm } from "/form.js";
+// Chooses the job, starts a run, and shows its result.
+import { offerCorrections, sendCorrections, settled, showCorrections, showProblem } from "/corrections.js";
+import { order, showError, showForm } from "/form.js";
 import { JOBS } from "/jobs.js";
-import { ask, element } from "/requests.js";
+import { $, element, save } from "/requests.js";
+import { Run } from "/run.js";
+import { forget, forgetAll, keep, recall } from "/store.js";
+import { showView } from "/view.js";
 
-const $ = (id) => document.getElementById(id);
-const FORMATS = { html: "page", xlsx: "Excel", docx: "Word, with tracked changes", csv: "CSV", tsv: "TSV", json: "JSON", text: "text" };
-const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
-let job;
-let turn = 0; // Whatever the reader does next outdates what is being waited for.
+const FORMATS = {
+  html: "page", xlsx: "Excel", docx: "Word, with tracked changes", scheme: "the scheme, with your corrections",
+  csv: "CSV", tsv: "TSV", json: "JSON", text: "text",
+};
+let job, slot; // The example has a slot of its own, so that it leaves the draft alone.
+let run;
 
-const taskOfJob = () => sessionStorage.getItem(`task:${job}`);
-
-function startTurn() {
-  $("result").hidden = $("working").hidden = true;
-  $("view").replaceChildren();
-  $("status").textContent = "";
-  const own = ++turn;
-  return () => own === turn;
-}
-
-function choose(chosen) {
-  sessionStorage.setItem("job", (job = chosen));
-  document.querySelector(`[name=job][value=${job}]`).checked = true;
-  showForm(job);
-  showCorrections(job);
-  const isCurrent = startTurn();
-  if (taskOfJob()) follow(taskOfJob(), isCurrent).catch((error) => isCurrent() && stop(error.status === 404 ? null : error));
-}
-
-function stop(error) {
+function rest(status = "") {
   $("working").hidden = true;
-  $("status").textContent = "";
-  sessionStorage.removeItem(`task:${job}`);
-  showError(error);
+  $("status").textContent = status;
 }
 
-function cancel() {
-  if (taskOfJob()) ask(`/v1/tasks/${taskOfJob()}`, "DELETE").catch(() => {});
-  stop();
-  return startTurn();
+function clearResult() {
+  if (run) run.stopped = true;
+  run = null;
+  rest();
+  $("result").hidden = true;
+  $("view").replaceChildren();
 }
 
-async function run() {
-  const isCurrent = cancel();
+async function choose(chosen, example) {
+  clearResult();
+  const own = (slot = chosen);
+  job = slot.split(":")[0];
+  localStorage.setItem("slot", slot);
+  document.querySelector(`[name=job][value=${job}]`).checked = true;
+  $("back").hidden = slot === job;
+  $("form").inert = true;
+  await showForm(job, slot, example);
+  $("form").inert = false;
+  await showCorrections(job, own);
+  const [last, id] = await Promise.all([recall(`order/${own}`), recall(`task/${own}`)]);
+  if (own === slot && last && !example && !run) await follow(last, id);
+}
+
+// One job's search and filter must not narrow another result.
+const forgetFilters = () => history.replaceState(null, "", "/");
+
+async function start() {
+  showError();
   try {
+    const asked = await order();
+    run?.cancel();
+    clearResult();
+    forgetFilters();
     $("status").textContent = "Reading…";
-    const { id } = await (await ask("/v1/tasks", "POST", await order())).json();
-    if (!isCurrent()) return await ask(`/v1/tasks/${id}`, "DELETE");
-    sessionStorage.setItem(`task:${job}`, id);
-    history.replaceState(null, "", "/");
-    if (await follow(id, isCurrent)) {
+    await Promise.all([keep(`order/${slot}`, asked), forget(`task/${slot}`)]).catch(showError);
+    if (await follow(asked)) {
       ($("view").querySelector("article:only-child") ?? $("result")).focus({ preventScroll: true });
       $("result").scrollIntoView();
     }
   } catch (error) {
-    if (isCurrent()) stop(error);
+    showError(error);
   }
 }
 
-async function follow(task, isCurrent) {
-  for (let wait = 40; ; wait = Math.min(1.5 * wait, 500)) {
-    const state = await (await ask(`/v1/tasks/${task}`)).json();
-    if (!isCurrent()) return false;
-    if (state.state === "done") return show(task, state, isCurrent);
-    if (state.state === "failed") throw Object.assign(new Error(state.error.message), state.error);
-    if (state.state === "cancelled") return stop();
-    showProgress(state);
-    await pause(wait);
+async function follow(asked, id) {
+  const ownSlot = slot;
+  const own = (run = new Run(asked, id, {
+    started: (started) => keep(`task/${ownSlot}`, started).catch(() => {}),
+    progress: showProgress,
+    ready: () => sendCorrections(ownSlot, own).then(() => own.stopped || rest()),
+  }));
+  try {
+    await own.finish();
+    const markup = await (await own.ask("view")).text();
+    if (!own.stopped) await show(own, markup);
+    return !own.stopped;
+  } catch (error) {
+    if (own.stopped) return false;
+    rest();
+    showError(error);
+    if (error.field) await forget(`order/${ownSlot}`);
+    return false;
   }
 }
 
@@ -79,40 +92,68 @@ function showProgress({ state, done, total }) {
   $("status").textContent = state === "waiting" ? "Waiting for other work…" : total ? `${done} of ${total}` : "Working…";
 }
 
-async function show(task, { formats, notes }, isCurrent) {
-  const view = await (await ask(`/v1/tasks/${task}/view`)).text();
-  if (!isCurrent()) return false;
-  $("view").innerHTML = view; // The saved report's own markup, in which the server has escaped every text.
-  $("notes").textContent = notes.map((note) => `${note[0].toUpperCase()}${note.slice(1)}.`).join(" ");
-  const links = Object.keys(FORMATS).filter((kind) => formats.includes(kind));
-  $("downloads").replaceChildren("Download:", ...links.map((kind) => element("a", { href: `/v1/tasks/${task}/files/${kind}`, download: "" }, FORMATS[kind])));
-  offerCorrections($("view"), job, task);
-  $("working").hidden = true;
-  $("status").textContent = "";
-  $("result").hidden = false;
-  document.dispatchEvent(new Event("vrnn:shown"));
-  return true;
+function downloadLink(own, kind) {
+  const link = element("a", { href: `/v1/tasks/${own.id}/files/${kind}`, download: "" }, FORMATS[kind]);
+  link.onclick = (event) => {
+    event.preventDefault();
+    $("problem").textContent = "";
+    settled().then(() => own.ask(`files/${kind}`)).then(save).catch(showProblem);
+  };
+  return link;
 }
 
-$("jobs").onchange = (event) => choose(event.target.value);
+async function show(own, markup) {
+  const { formats, notes } = own.state;
+  showView(markup);
+  $("problem").textContent = "";
+  $("notes").textContent = notes.map((note) => `${note[0].toUpperCase()}${note.slice(1)}.`).join(" ");
+  $("downloads").replaceChildren("Download:", ...Object.keys(FORMATS).filter((kind) => formats.includes(kind)).map((kind) => downloadLink(own, kind)));
+  await Promise.all([offerCorrections(job, slot, own), markIfOutdated()]);
+  if (own.stopped) return;
+  $("result").hidden = false;
+  document.dispatchEvent(new Event("vrnn:shown"));
+}
+
+async function markIfOutdated() {
+  const asked = await order().catch(() => null);
+  $("outdated").hidden = JSON.stringify(asked) === JSON.stringify(run?.order);
+}
+
+async function cancel(status) {
+  run?.cancel();
+  clearResult();
+  rest(status);
+  await forget(`order/${slot}`);
+}
+
+$("jobs").onchange = (event) => {
+  forgetFilters();
+  choose(event.target.value);
+};
+$("form").addEventListener("edited", markIfOutdated);
 $("form").onsubmit = (event) => {
   event.preventDefault();
-  run();
+  start();
 };
 $("form").onkeydown = (event) => {
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) run();
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) start();
 };
-$("example").onclick = () => {
-  fill(JOBS[job].example);
-  run();
+$("example").onclick = () => choose(`${job}:example`, JOBS[job].example).then(start);
+$("back").onclick = () => {
+  forgetFilters();
+  choose(job);
 };
-$("clear").onclick = () => {
-  cancel();
-  fill({});
-};
+$("clear").onclick = () => cancel().then(() => showForm(job, slot, {}));
 $("cancel").onclick = () => {
-  cancel();
-  $("status").textContent = "Cancelled.";
+  cancel("Cancelled.");
   $("run").focus();
 };
-choose(sessionStorage.getItem("job") ?? "check");
+$("corrections").addEventListener("forgotten", () => choose(slot));
+$("erase").onclick = async () => {
+  if (!confirm("Delete all drafts, files and corrections that this browser keeps for the app?")) return;
+  run?.cancel();
+  localStorage.clear();
+  await forgetAll("");
+  choose(job);
+};
+choose(localStorage.getItem("slot") ?? "check");

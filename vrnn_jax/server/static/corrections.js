@@ -1,68 +1,122 @@
-// A reader's own labels. They add up over runs, in this browser, until they are forgotten.
+// A reader's own labels and points. Each belongs to its row, and stays in this browser until it is forgotten.
 import { JOBS } from "/jobs.js";
-import { ask, element } from "/requests.js";
+import { $, ask, element, save } from "/requests.js";
+import { forget, forgetAll, keep, recall, recallAll } from "/store.js";
+import { updateView } from "/view.js";
 
-const panel = document.getElementById("corrections");
-const stored = (job) => JSON.parse(localStorage.getItem(`corrections:${job}`)) ?? [];
-const sameTexts = (x, y) => x.b === y.b && x.question === y.question && String(x.a) === String(y.a);
-let current;
+const panel = $("corrections");
+const prefix = (slot) => `correction/${slot}/`;
+const oneLine = (text) => text.trim().replace(/\s+/g, " ");
+// Release 2 kept these, without their rows.
+const older = (slot) => JSON.parse(localStorage.getItem(`corrections:${slot}`)) ?? [];
+let current; // The job and the slot.
+let queue = Promise.resolve();
 
-export function showCorrections(job) {
-  current = job;
-  const count = stored(job).length;
+export async function showCorrections(job, slot) {
+  current = { job, slot };
+  const count = (await recallAll(prefix(slot))).length + older(slot).length;
   panel.hidden = !count;
   panel.querySelector("span").textContent = `${count} correction${count === 1 ? "" : "s"} kept in this browser.`;
-  panel.querySelector("p").textContent =
-    `To tune a model on 20 or more: vrnn-jax train --init=best --job=${job} --train_file=${job}-corrections.csv --out=mine`;
 }
 
-export function offerCorrections(view, job, task) {
-  for (const article of view.querySelectorAll("article:not([data-kinds=error])")) {
-    const place = `${task}/${article.dataset.order}`, given = stored(job).find((x) => x.place === place);
-    const buttons = JOBS[job].labels.map((label, n) => {
-      const button = element("button", { type: "button", value: label }, element("kbd", { ariaHidden: "true" }, n + 1), label);
-      button.setAttribute("aria-pressed", given?.label === label);
-      button.setAttribute("aria-keyshortcuts", n + 1);
-      button.onclick = () => correct(job, task, article, button).catch((error) => (problem.textContent = error.message));
-      return button;
-    });
-    const problem = element("span", { className: "error" });
-    article.append(element("div", { className: "correction" }, "It should be:", ...buttons, problem));
+async function decisions(slot, run) {
+  const keys = new Set(run.state.keys), own = (await recallAll(prefix(slot))).filter(({ key }) => keys.has(key));
+  return Object.fromEntries(own.map(({ key, label, points }) => [key, { label, points }]));
+}
+
+export async function sendCorrections(slot, run) {
+  await ask(`/v1/tasks/${run.id}/corrections`, "PUT", { rows: await decisions(slot, run) });
+}
+
+function button(key, text, isPressed, onclick) {
+  const made = element("button", { type: "button", onclick }, key ? element("kbd", { ariaHidden: "true" }, key) : "", text);
+  if (isPressed !== undefined) made.setAttribute("aria-pressed", isPressed);
+  if (key) made.setAttribute("aria-keyshortcuts", key);
+  return made;
+}
+
+export async function offerCorrections(job, slot, run) {
+  const given = await decisions(slot, run), view = $("view");
+  const articles = new Map([...view.querySelectorAll("article:not([data-kinds=error])")].map((x) => [x.dataset.order, x]));
+  const pointRow = (order, point) => articles.get(order).querySelector(`[data-point="${point}"]`);
+  const change = (changes) => (queue = queue.then(() => correct(job, slot, run, changes)).catch(showProblem));
+  const setPoint = (order, row, value) => [order, ({ label, points }) => ({
+    label: ["correct", "incorrect"].includes(label) ? label : undefined,
+    points: { ...points, [oneLine(row.dataset.text)]: value },
+  })];
+  const offer = (parent, state, ...children) => {
+    const old = parent.querySelector(":scope > .correction");
+    if (old?.dataset.state === state) return;
+    const focused = [...(old?.children ?? [])].indexOf(document.activeElement), made = element("div", { className: "correction" }, ...children);
+    made.dataset.state = state;
+    old ? old.replaceWith(made) : parent.append(made);
+    made.children[focused]?.focus();
+  };
+  for (const [order, article] of articles) {
+    const own = given[run.state.keys[order - 1]] ?? {};
+    // Choosing the same thing again takes it back.
+    const labels = JOBS[job].labels.map((label, n) =>
+      button(n + 1, label, own.label === label, () => change([[order, (old) => ({ label: old.label === label ? undefined : label })]])));
+    offer(article, String(own.label), "It should be:", ...labels);
+    for (const row of article.querySelectorAll("[data-point]")) {
+      const said = own.points?.[oneLine(row.dataset.text)];
+      const choice = (value, text) => button("", text, said === value, () => change([setPoint(order, row, said === value ? undefined : value)]));
+      offer(row.lastElementChild, String(said), choice(true, "Give"), choice(false, "Don't give"));
+    }
+  }
+  for (const doubt of view.querySelectorAll(".doubt")) {
+    const places = doubt.dataset.points.split(" ").map((place) => place.split(":"));
+    const settle = (value) => () => change(places.map(([order, point]) => setPoint(order, pointRow(order, point), value)));
+    offer(doubt, "", button(1, "Give", undefined, settle(true)), button(2, "Don't give", undefined, settle(false)));
   }
 }
 
-// Choosing the same label again takes it back.
-async function correct(job, task, article, button) {
-  const { order } = article.dataset, wanted = button.getAttribute("aria-pressed") !== "true";
-  const texts = await (await ask(`/v1/tasks/${task}/rows/${order}`)).json();
-  const rows = stored(job).filter((row) => !sameTexts(row, texts));
-  if (wanted) rows.push({ ...texts, label: button.value, place: `${task}/${order}` });
-  try {
-    localStorage.setItem(`corrections:${job}`, JSON.stringify(rows));
-  } catch {
-    throw new Error("The browser has no room for this one. Download the others, and forget them.");
+// It is kept first, so that a server that does not answer loses nothing.
+async function correct(job, slot, run, changes) {
+  const kept = [];
+  for (const [order, changed] of changes) {
+    const key = run.state.keys[order - 1], old = (await recall(prefix(slot) + key)) ?? {};
+    const { label, points = {} } = changed(old), own = { texts: old.texts, key, label, points };
+    const isEmpty = !label && Object.values(points).every((value) => value === undefined);
+    await (isEmpty ? forget(prefix(slot) + key) : keep(prefix(slot) + key, own));
+    if (!isEmpty) kept.push([order, own]);
   }
-  for (const other of button.parentNode.querySelectorAll("button")) other.setAttribute("aria-pressed", wanted && other === button);
-  showCorrections(job);
+  $("problem").textContent = "";
+  await refresh(job, slot, run, kept);
 }
+
+async function refresh(job, slot, run, kept = []) {
+  await run.ask("corrections", "PUT", { rows: await decisions(slot, run) });
+  for (const [order, own] of kept) await keep(prefix(slot) + own.key, { ...own, texts: await (await run.ask(`rows/${order}`)).json() });
+  const markup = await (await run.ask("view")).text();
+  if (run.stopped) return;
+  updateView(markup);
+  await offerCorrections(job, slot, run);
+  await showCorrections(job, slot);
+}
+
+export const settled = () => queue;
+export const showProblem = (error) => ($("problem").textContent = error.message);
 
 document.addEventListener("keydown", (event) => {
   if (!/^[1-4]$/.test(event.key) || event.ctrlKey || event.metaKey || event.altKey) return;
-  event.target.closest?.("article")?.querySelectorAll(".correction button")[event.key - 1]?.click();
+  event.target.closest?.("article, .doubt")?.querySelectorAll(":scope > .correction button")[event.key - 1]?.click();
 });
 
-document.getElementById("save-corrections").onclick = async () => {
+$("save-corrections").onclick = async () => {
   try {
-    const file = await (await ask("/v1/corrections", "POST", { job: current, rows: stored(current) })).blob();
-    element("a", { href: URL.createObjectURL(file), download: `${current}-corrections.csv` }).click();
+    await queue;
+    const own = (await recallAll(prefix(current.slot))).filter(({ texts }) => texts);
+    const rows = [...older(current.slot), ...own.map(({ texts, label }) => ({ ...texts, label: texts.verdict ?? label }))];
+    await save(await ask("/v1/corrections", "POST", { job: current.job, rows }));
   } catch (error) {
     panel.querySelector("span").textContent = error.message;
   }
 };
 
-document.getElementById("forget-corrections").onclick = () => {
+$("forget-corrections").onclick = async () => {
   if (!confirm("Forget these corrections? Download them first if you want to keep them.")) return;
-  localStorage.removeItem(`corrections:${current}`);
-  for (const button of document.querySelectorAll(".correction button")) button.setAttribute("aria-pressed", false);
-  showCorrections(current);
+  localStorage.removeItem(`corrections:${current.slot}`);
+  await forgetAll(prefix(current.slot));
+  panel.dispatchEvent(new Event("forgotten"));
 };

@@ -16,6 +16,7 @@ export const JOBS = {
     a: { name: "The source", placeholder: DOCUMENT, several: true },
     b: { name: "The text to check", placeholder: DOCUMENT },
     table: "or drop one here, with a source and a text in each row",
+    question: "optional; a short answer is judged as the answer to it",
     labels: ["supported", "unsupported", "contradicted"],
     example: {
       a: "The council approved the new library on Tuesday, by seven votes to two. Work begins in March and is expected to take eighteen months. The building will cost £4.2 million, of which a regional grant covers half. The old library will stay open until the new one is finished.",
@@ -35,13 +36,15 @@ export const JOBS = {
   },
   mark: {
     verb: "Mark",
-    a: { name: "The reference", placeholder: "A right answer; or your own key points as a list, with weights as in [2]", several: true },
+    a: { name: "The reference", placeholder: "A right answer, or a mark scheme. Paste it, or drop a Word file or a spreadsheet:\n\nAny 2 of:\n- first point [1]\n  - accept: another wording\n  - reject: a wrong one", several: true },
     b: { name: "The answer", placeholder: "One answer. For a whole class, choose a table below" },
     table: "or drop one here, with an answer in each row. Without a reference above, it needs a reference column",
+    question: "optional; repeating it earns nothing",
+    takesRows: ["b"],
     labels: ["correct", "partial", "contradictory", "incorrect"],
     example: {
       question: "Why do we have seasons?",
-      a: "The Earth's axis is tilted, so the angle of the sunlight changes during the year.",
+      a: "- The Earth's axis is tilted [1]\n  - accept: the Earth leans\n- The angle of the sunlight changes during the year [1]\n  - accept: the sunlight is more direct in summer",
       table: new File([CLASS], "class.csv"),
     },
   },
@@ -50,6 +53,7 @@ export const JOBS = {
     a: { name: "Text A", placeholder: "A sentence or a few, up to 300 words" },
     b: { name: "Text B", placeholder: "What is compared with it" },
     table: "or drop one here, with two texts in each row",
+    takesRows: ["a", "b"],
     labels: ["same", "different"],
     example: { a: "The central bank raised rates by 0.5% on Monday.", b: "On Monday, rates were cut by the bank." },
   },

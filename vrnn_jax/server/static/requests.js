@@ -15,11 +15,18 @@ export async function ask(address, method = "GET", body) {
 export function asUpload(file) {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
-    reader.onload = () => resolve({ name: file.name, data: reader.result.split("base64,")[1] ?? "" });
+    reader.onload = () => resolve({ name: file.name, size: file.size, data: reader.result.split("base64,")[1] ?? "" });
     reader.onerror = () => reject(new Error(`${file.name} can't be read. If it has changed, choose it again.`));
     reader.readAsDataURL(file);
   });
 }
+
+export async function save(response) {
+  const [, name] = response.headers.get("Content-Disposition").match(/filename="(.+)"/);
+  element("a", { href: URL.createObjectURL(await response.blob()), download: name }).click();
+}
+
+export const $ = (id) => document.getElementById(id);
 
 export const element = (tag, properties, ...children) => {
   const made = Object.assign(document.createElement(tag), properties);

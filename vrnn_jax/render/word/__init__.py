@@ -1,0 +1,1 @@
+"""The Word redline: both versions become Word files, and the new one gets tracked changes."""
