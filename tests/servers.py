@@ -30,6 +30,12 @@ def wait_until(condition, seconds=300):
     return found
 
 
+def finished(client, **order):
+    task = f"/v1/tasks/{client.post('/v1/tasks', json=order).raise_for_status().json()['id']}"
+    wait_until(lambda: client.get(task).json()["state"] not in ("waiting", "running"))
+    return task, client.get(task).json()
+
+
 def long_versions(sentences):
     return tuple(
         "\n\n".join(

@@ -1,6 +1,7 @@
 """The HTTP API."""
 
 import base64
+import csv
 import io
 import json
 import signal
@@ -11,10 +12,11 @@ from contextlib import contextmanager
 
 import httpx
 import jax
+import jsonschema
 import openpyxl
 import pytest
 import uvicorn
-from servers import long_versions, serving, wait_until
+from servers import finished, long_versions, serving, wait_until
 
 from vrnn_jax.jobs.model import engine_of
 from vrnn_jax.server import guard, lanes
@@ -31,12 +33,6 @@ def client(server):
 
 def upload(name, data):
     return {"name": name, "data": base64.b64encode(data).decode()}
-
-
-def finished(client, **order):
-    task = f"/v1/tasks/{client.post('/v1/tasks', json=order).raise_for_status().json()['id']}"
-    wait_until(lambda: client.get(task).json()["state"] not in ("waiting", "running"))
-    return task, client.get(task).json()
 
 
 @contextmanager
@@ -191,10 +187,76 @@ def test_a_table_is_viewed_downloaded_and_corrected(client):
     sheet = openpyxl.load_workbook(io.BytesIO(files["xlsx"])).active
     assert [cell.value for cell in sheet[1]][:3] == ["Name", "Answer", "vrnn_mark"] and len(
         files
-    ) == 6
+    ) == 7
     row = client.get(f"{task}/rows/1").json() | {"label": "correct"}
     corrections = client.post("/v1/corrections", json={"job": "mark", "rows": [row]}).text
-    assert corrections.splitlines()[1] == ",The axis is tilted.,'=the axis is tilted,correct"
+    assert corrections.splitlines()[1] == ",The axis is tilted.,'=the axis is tilted,correct,1,One"
+
+
+def test_a_correction_belongs_to_its_row_and_teaches_the_class(client):
+    table = upload("class.csv", b"Name,Answer\nOne,it leans\nTwo,it leans\nThree,idk\n")
+    task, state = finished(client, job="mark", a=["Its axis is tilted."], table=table)
+    one, two, _ = state["keys"]
+    assert (
+        finished(client, job="mark", a=["It is tilted."], table=table)[1]["keys"] == state["keys"]
+    )
+
+    def corrected(**labels):
+        rows = {key: {"label": label} for key, label in labels.items()}
+        client.put(f"{task}/corrections", json={"rows": rows}).raise_for_status()
+        return list(csv.DictReader(client.get(f"{task}/files/csv").text.splitlines()))
+
+    model = corrected()
+    for label, score in (("correct", "1.0"), ("incorrect", "0.0")):
+        rows = corrected(**{one: label})
+        assert [x["vrnn_score"] for x in rows] == [score, score, "0.0"]
+        assert [x["vrnn_model_score"] for x in rows] == [x["vrnn_score"] for x in model]
+    assert 'reject: "it leans"' in client.get(f"{task}/files/scheme").text
+    rows = corrected(**{one: "correct", two: "incorrect"})
+    assert [x["vrnn_corrected"] for x in rows] == ["correct", "incorrect", ""]
+    assert "mean 0.3 of 1" in client.get(f"{task}/view").text and corrected() == model
+
+
+def test_real_replies_fit_the_published_schema(client):
+    spec = client.get("/openapi.json").json()
+
+    def assert_fits(answer, path, status):
+        described = spec["paths"][path][answer.request.method.lower()]["responses"][status]
+        schema = described["content"]["application/json"]["schema"] | {
+            "components": spec["components"]
+        }
+        jsonschema.validate(answer.json(), schema)
+        assert not jsonschema.Draft202012Validator(schema).is_valid({"other": 1})
+
+    pair = {
+        "a": "# Fees\n\nThe fee is $40. It rains.",
+        "b": "# Fees\n\nThe fee is $90 [1]. Dogs bark.",
+    }
+    for path in ("/v1/explain", "/v1/check", "/v1/diff", "/v1/mark"):
+        assert_fits(client.post(path, json=pair), path, "200")
+        assert_fits(client.post(path, json={}), path, "4XX")
+        assert "422" not in spec["paths"][path]["post"]["responses"]
+    task, _ = finished(client, job="check", a=[pair["a"]], b=pair["b"])
+    assert_fits(client.get(task), "/v1/tasks/{name}", "200")
+    assert_fits(client.get(f"{task}/rows/1"), "/v1/tasks/{name}/rows/{number}", "200")
+    assert_fits(client.get("/health"), "/health", "200")
+    assert spec["components"]["securitySchemes"]["token"]["scheme"] == "bearer"
+
+
+def test_a_proxy_may_forward_its_own_host_if_there_is_a_token(fast):
+    with in_process(lanes.Lanes(engine_of(fast)), True, "open-sesame-123") as client:
+        proxied = {"host": "texts.example", "origin": "https://texts.example"}
+        assert client.get("/openapi.json", headers=proxied).status_code == 401
+        proxied["authorization"] = "Bearer open-sesame-123"
+        assert client.get("/openapi.json", headers=proxied).status_code == 200
+
+
+def test_messages_about_tables_name_no_flags(client):
+    table = upload("x.csv", b"source,text,summary\nBBC,It rains a lot here,It is wet")
+    message = client.post("/v1/tasks", json={"job": "check", "table": table}).json()["error"][
+        "message"
+    ]
+    assert "Choose the sheet" in message and "=" not in message
 
 
 def test_errors_name_their_field(client):
@@ -230,9 +292,13 @@ def test_sigterm_lets_a_request_finish_and_no_text_is_logged():
             client.post, "/v1/diff", content=content(), headers={"content-type": "application/json"}
         )
         sent.wait()
+        stalled = socket.create_connection((client.base_url.host, client.base_url.port))
+        stalled.sendall(b"POST /v1/diff HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99\r\n\r\n{")
         client.get("/health")
         process.send_signal(signal.SIGTERM)
         assert len(answer.result().json()["changes"]) == 150
+        with stalled:
+            assert b" 503 " in stalled.recv(100)
         assert process.wait(120) == 0 and "crate" not in process.stderr.read().lower()
 
 

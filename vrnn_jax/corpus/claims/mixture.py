@@ -67,8 +67,8 @@ def mixture(
     if spliced:
         rng = Random(seed)
         prose = sorted({row["a"] for name in _PROSE for row in training_rows(name, data_dir)})
-        examples = splices(rng.sample(prose, len(prose)), rng)
-        yield Part("splices", examples, Quota(spliced // 3, spliced - spliced // 3))
+        quota = Quota(spliced // 3, spliced - spliced // 3)
+        yield Part("splices", splices(rng.sample(prose, len(prose)), rng), quota)
     if chats:
         for name, examples, sound, faulty in _chat_parts(data_dir, Random(seed)):
             yield Part(name, examples, Quota(ceil(chats * sound), ceil(chats * faulty)))

@@ -27,6 +27,7 @@ _COLUMNS = {
 _FIGURE = re.compile(
     r"[(\[]?(\d{1,3}(?:[.,]\d+)?)(?: ?(?:marks?|points?|pts?))?[)\]]?", re.IGNORECASE
 )
+_LINE = re.compile(r"[^\r\n]+")
 _TOTAL = re.compile(r"[(\[]?total\b[\W\d]*(?:marks?\W*)?", re.IGNORECASE)
 
 
@@ -51,14 +52,21 @@ def _blanked(live: str, spans: Sequence[Span]) -> str:
 
 
 def _lines(document: Document) -> Iterator[tuple[int, Block, Span]]:
-    """An item's lines are one, unless a later one starts with guidance."""
+    """An item's lines are one, unless a later one is guidance, a limit or a lead-in."""
+    live = document.live
     for n, block in enumerate(document.blocks):
-        start, stop = block.span
-        breaks = [start + x.end() for x in re.finditer(r"[\r\n]+", document.live[start:stop])]
-        if block.role is Role.ITEM:
-            breaks = [x for x in breaks if guidance.starts_with_verb(document.live, (x, stop))]
-        for edges in pairwise([start, *breaks, stop]):
-            yield n, block, trimmed(document.live, *edges)
+        lines = [trimmed(live, *x.span()) for x in _LINE.finditer(live, *block.span)]
+        starts = [
+            x[0]
+            for x in lines[1:]
+            if block.role is not Role.ITEM
+            or guidance.starts_with_verb(live, x)
+            or guidance.limit_at(live, x)
+            or live[slice(*x)].endswith(":")
+        ]
+        for later, edges in enumerate(pairwise([block.span[0], *starts, block.span[1]])):
+            own = block._replace(role=Role.PARAGRAPH) if later else block
+            yield n, own, trimmed(live, *edges)
 
 
 def _from_lines(document: Document) -> _Parts:
@@ -85,7 +93,7 @@ def _from_lines(document: Document) -> _Parts:
             breaks.append(span[0])
             continue
         is_nested = block.parent is not None and blocks[block.parent].role is Role.ITEM
-        is_a_point = block.role is Role.ITEM and span[0] == trimmed(live, *block.span)[0]
+        is_a_point = block.role is Role.ITEM
         is_aside = is_nested or (
             not WEIGHT.search(live, *span) and (has_weights or (bool(items) and not is_a_point))
         )

@@ -36,7 +36,7 @@ async function choose(chosen, example) {
   $("back").hidden = slot === job;
   $("form").inert = true;
   await showForm(job, slot, example);
-  $("form").inert = false;
+  Object.assign($("form"), { inert: false }).dataset.slot = own;
   await showCorrections(job, own);
   const [last, id] = await Promise.all([recall(`order/${own}`), recall(`task/${own}`)]);
   if (own === slot && last && !example && !run) await follow(last, id);
