@@ -79,7 +79,10 @@ def test_a_dropped_item_is_never_folded(model):
 
 
 def test_each_edit_has_its_own_verdict():
-    old = "Prior to delivery, the Supplier shall inspect each of the crates and make good all losses that the Buyer has suffered."
+    old = (
+        "Prior to delivery, the Supplier shall inspect each of the crates and make good all "
+        "losses that the Buyer has suffered."
+    )
     [change] = vrnn_jax.diff(
         old, old.replace("Prior to", "Before").replace("all losses", "all direct losses")
     ).changes
@@ -117,6 +120,9 @@ def test_a_whole_section_is_one_finding(cli, fast, tmp_path):
 
 def test_a_rewritten_clause_finds_its_successor():
     old = "# Ending\n\nEither side can end this deal by writing to the other.\n\nThe canteen shuts at two."
-    new = "# Ending\n\nParking is free.\n\nBoth parties may terminate the agreement by written notice.\n\nDogs are banned."
+    new = (
+        "# Ending\n\nParking is free.\n\n"
+        "Both parties may terminate the agreement by written notice.\n\nDogs are banned."
+    )
     [pair] = [x for x in vrnn_jax.diff(old, new).changes if x.a and x.b]
     assert pair.a.text.startswith("Either") and pair.b.text.startswith("Both")

@@ -109,7 +109,10 @@ def contract(fee, clauses, note, header, rows):
     if not note:
         return saved(word)
     paragraph.add_run().element.append(parse_xml(f'<w:footnoteReference {nsdecls("w")} w:id="2"/>'))
-    notes = f'<w:footnotes {nsdecls("w")}><w:footnote w:id="2"><w:p><w:r><w:t>{note}</w:t></w:r></w:p></w:footnote></w:footnotes>'
+    notes = (
+        f'<w:footnotes {nsdecls("w")}><w:footnote w:id="2"><w:p><w:r><w:t>{note}</w:t></w:r>'
+        "</w:p></w:footnote></w:footnotes>"
+    )
     kinds = docx.opc.constants
     part = docx.opc.part.Part(
         docx.opc.packuri.PackURI("/word/footnotes.xml"),

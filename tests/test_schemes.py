@@ -55,11 +55,24 @@ def as_workbook():
     "reference",
     [
         str(SCHEME),
-        f"Any 2 of:\n- {BLAME} [1]\n  - accept: war guilt clause\n- {PAY} [1]\n  - reject: Germany was paid\n- {LAND} [1]",
-        f"Any two of the following:\r\n•\t{BLAME} (1)\r\no\taccept: war guilt clause\r\n•\t{PAY} (1)\r\no\treject: Germany was paid\r\n•\t{LAND} (1)",
+        (
+            f"Any 2 of:\n- {BLAME} [1]\n  - accept: war guilt clause\n- {PAY} [1]\n"
+            f"  - reject: Germany was paid\n- {LAND} [1]"
+        ),
+        (
+            f"Any two of the following:\r\n•\t{BLAME} (1)\r\no\taccept: war guilt clause\r\n"
+            f"•\t{PAY} (1)\r\no\treject: Germany was paid\r\n•\t{LAND} (1)"
+        ),
         f"1. {BLAME} (allow war guilt clause)\n2. {PAY} (do not accept Germany was paid)\n3. {LAND}\n\nMax 2 marks",
-        f"1 mark for each, up to 2 marks:\n{BLAME} [1]\nALLOW war guilt clause\n{PAY} [1] Reject Germany was paid\n{LAND} [1]\nIGNORE the army",
-        f"| Answer | Mark | Guidance |\n|--|--|--|\n| Any 2 of | | |\n| {BLAME} | 1 | Allow war guilt clause |\n| {PAY} | 1 | Do not accept Germany was paid. Ignore sums |\n| {LAND} | 1 | |",
+        (
+            f"1 mark for each, up to 2 marks:\n{BLAME} [1]\nALLOW war guilt clause\n"
+            f"{PAY} [1] Reject Germany was paid\n{LAND} [1]\nIGNORE the army"
+        ),
+        (
+            "| Answer | Mark | Guidance |\n|--|--|--|\n| Any 2 of | | |\n"
+            f"| {BLAME} | 1 | Allow war guilt clause |\n"
+            f"| {PAY} | 1 | Do not accept Germany was paid. Ignore sums |\n| {LAND} | 1 | |"
+        ),
         as_word_list(),
         as_workbook(),
     ],
@@ -86,7 +99,8 @@ def test_a_point_may_start_with_the_verbs_of_guidance(reference):
 
 def test_groups_substitutions_and_lists_in_a_line():
     scheme = understood(
-        "- White cells make antibodies [2]\n  - accept lymphocytes for white cells\nAny 1 of:\n- heat\n- light\nAlso:\n- sound"
+        "- White cells make antibodies [2]\n  - accept lymphocytes for white cells\n"
+        "Any 1 of:\n- heat\n- light\nAlso:\n- sound"
     )
     assert [x.group for x in scheme.points] == [None, 0, 0, None] and scheme.limits == (1,)
     assert scheme.points[0].accept == ("lymphocytes make antibodies",)
@@ -132,7 +146,8 @@ def test_like_phrases_are_one_doubt(fast):
 def test_the_command_reads_a_scheme_and_a_form(cli, tmp_path):
     (tmp_path / "scheme.txt").write_text(str(SCHEME))
     (tmp_path / "form.csv").write_text(
-        f"Timestamp,Email Address,Your name,Why was the treaty resented?\n2026/01/05 9:00,a@example.org,Pupil One,{LAND}\n"
+        "Timestamp,Email Address,Your name,Why was the treaty resented?\n"
+        f"2026/01/05 9:00,a@example.org,Pupil One,{LAND}\n"
     )
     mark = (
         "mark",
