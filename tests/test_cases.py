@@ -43,9 +43,9 @@ def passes(case, a, b):
         case "diff", expected:
             return bool(changes_of_meaning(a, b)) == {"changed": True, "harmless": False}[expected]
         case "check", "supported":
-            return vrnn_jax.check(a, b).verdict == "supported"
+            return vrnn_jax.check(a, b, case.get("question")).verdict == "supported"
         case "check", "faulty":
-            result = vrnn_jax.check(a, b)
+            result = vrnn_jax.check(a, b, case.get("question"))
             blamed = " ".join(x.b.text for claim in result.claims for x in claim.problems)
             return (
                 result.verdict in ("contradicted", "unsupported") and case.get("word", "") in blamed

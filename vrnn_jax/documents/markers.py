@@ -16,7 +16,7 @@ _SIGNS = "-+\u2013"
 # Word's deeper bullets are pasted as "o" and a section sign, each before a tab.
 _BULLET = re.compile(rf"\s*([{_SIGNS}{BULLETS}]|[o\u00a7](?=\t[^\W\d]))[^\S\n]+(?=\S)")
 _FIGURE = re.compile(r"[$\u00a3\u20ac\u00a5]? ?[.,]?\d")
-_COUNTER = r"[1-9]\d{0,2}|[a-zA-Z]|[ivxl]{2,7}|[IVXL]{2,7}"
+_COUNTER = r"0|[1-9]\d{0,2}|[a-zA-Z]|[ivxl]{2,7}|[IVXL]{2,7}"
 _DIVISION = r"(?i:section|article|clause|chapter|paragraph|part|\u00a7)[ ]?"
 _NUMBER = re.compile(
     rf"""\s*(?:(?P<dotted>(?:{_DIVISION})?(?:[1-9]\d?|[A-Z]|0)(?:\.[1-9]\d?)+)(?:\.|(?=\s+[A-Z"'(\[/\u201c\u2018]))
@@ -87,7 +87,7 @@ def _series(lines: Sequence[str]) -> list[list[tuple[int, _Count, int]]]:
         )
         for count, before in options:
             is_next = count.value - before.value == 1
-            if before in waiting and (is_next or waiting[before][0][1].value == 1):
+            if before in waiting and (is_next or waiting[before][0][1].value <= 1):
                 series = waiting.pop(before)
                 break
         else:

@@ -74,7 +74,8 @@ def _points(attempt: Attempt, marked: Marked) -> Iterator[Point]:
     for point, own in zip(reference.points, marked.credits, strict=True):
         phrase, nearest = own.phrase, None
         if has_words(answer.plain):
-            nearest = answer.quote(*nearest_clause(answer, reference.text.live(point.span), phrase))
+            wordings = reference.text.live(point.span), *point.accept
+            nearest = answer.quote(*nearest_clause(answer, wordings, phrase))
         if own.verdict != "missed" and not phrase:
             phrase = answer.spans[0][0], answer.spans[-1][1]
         yield Point(

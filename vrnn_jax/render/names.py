@@ -62,7 +62,9 @@ def correction_note(result: Any) -> str:
         return ""
     names = ("score", "verdict", "meaning_changed")
     had = ((x, result.meta.get(f"vrnn_model_{x}")) for x in names)
-    said = ", ".join(f"{x.replace('_', ' ')} {own}" for x, own in had if own is not None)
+    said = ", ".join(
+        f"{x.replace('_', ' ')} {str(own).removesuffix('.0')}" for x, own in had if own is not None
+    )
     return f"Corrected{'' if ' ' in how else ' to'} {how}. The model had {said}."
 
 

@@ -26,6 +26,7 @@ class Doubt(NamedTuple):
     """Answers that say much the same about a point, so that one decision settles them all."""
 
     point: Point  # As the first of them has it.
+    answer: str  # All of the first.
     answers: list[tuple[int, int]]  # The number of each, and of the point in it.
 
 
@@ -79,7 +80,8 @@ def _doubts(numbered: list[tuple[int, Mark]]) -> list[Doubt]:
         for n, point in enumerate(result.points):
             if point.needs_review and point.nearest:
                 words = tuple(map(stem, content_words(words_of(point.nearest.text))))
-                found.setdefault((point.text, words), Doubt(point, [])).answers.append((number, n))
+                found.setdefault((point.text, words), Doubt(point, result.b.text, []))
+                found[point.text, words].answers.append((number, n))
     return sorted(found.values(), key=lambda x: (x.point.span, -len(x.answers)))
 
 

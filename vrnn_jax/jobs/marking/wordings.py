@@ -9,7 +9,8 @@ from vrnn_jax.jobs.marking.credit import Credit, Marked, unpunctuated
 from vrnn_jax.jobs.marking.points import KeyPoint, clauses
 from vrnn_jax.jobs.marking.submissions import Attempt, Reference
 from vrnn_jax.text.alike import reads_alike
-from vrnn_jax.text.search import word_overlap
+from vrnn_jax.text.function_words import content_words
+from vrnn_jax.text.search import word_overlap, words_of
 from vrnn_jax.types import Span
 
 
@@ -64,10 +65,11 @@ def with_wordings(attempt: Attempt, marked: Marked, judged: Iterator[Marked]) ->
     return marked._replace(credits=[_of_a_point(answer, x, own, judged) for x, own in points])
 
 
-def nearest_clause(answer: Statements, point: str, phrase: Span | None) -> Span:
-    """Those that hold the phrase, else the one with most of the point's words, else all."""
+def nearest_clause(answer: Statements, wordings: Sequence[str], phrase: Span | None) -> Span:
+    """Those that hold the phrase, else the one with most of the point's content words, else all."""
     spans = clauses(answer.plain)
     if phrase and (held := [x for x in spans if x[0] < phrase[1] and phrase[0] < x[1]]):
         return held[0][0], held[-1][1]
+    point = " ".join(content_words(words_of(" ".join(wordings))))
     shares = [word_overlap(answer.live(x), point) for x in spans]
     return spans[shares.index(max(shares))] if any(shares) else (spans[0][0], spans[-1][1])

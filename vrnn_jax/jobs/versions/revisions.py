@@ -22,6 +22,7 @@ from vrnn_jax.text.alike import Likeness, likeness
 from vrnn_jax.text.search import sort_key
 from vrnn_jax.types import Span
 
+_ELSEWHERE = "It now stands under something else."
 _REORDERED = "The steps are in another order."
 
 
@@ -56,7 +57,7 @@ def revisions(
         if revision := versions.revision(pairing, bool(reason)):
             quotes = a.quote(pairing.a), b.quote(pairing.b)
             yield revision._replace(
-                a=quotes[0], b=quotes[1], place=places.of(pairing), reason=reason
+                a=quotes[0], b=quotes[1], place=places.of(pairing), reason=reason or revision.reason
             )
 
 
@@ -82,17 +83,16 @@ class _Versions(NamedTuple):
         cells = self._cell_pairs(first, second) if single else []
         pieces = [(x.span, y.span) for x, y in cells if x and y] if cells else [(first, second)]
         unlike = [(x, y) for x, y in pieces if not self._reads_the_same(x, y)]
+        is_elsewhere = (
+            single and not pairing.guessed and self._stands_elsewhere(first, second, pairing.moved)
+        )
         is_changed = (
             has_a_reason
+            or is_elsewhere
             or self._cells_differ(cells)
             or self._links_differ(first, second)
             or self._code_differs(first, second)
             or self._notes_moved(first, second)
-            or (
-                single
-                and not pairing.guessed
-                and self._stands_elsewhere(first, second, pairing.moved)
-            )
         )
         texts = a.document.text[slice(*first)], b.document.text[slice(*second)]
         if not (is_changed or unlike or pairing.moved) and _unwrapped(texts[0]) == _unwrapped(
@@ -105,6 +105,7 @@ class _Versions(NamedTuple):
             kind="changed" if is_changed else harmless,
             questions=[self._question(x, y, single) for x, y in unlike],
             guessed=pairing.guessed,
+            reason=_ELSEWHERE * is_elsewhere,
             columns=([x for x, _ in matched], [y for _, y in matched]),
         )
 
