@@ -46,7 +46,7 @@ def as_word_list():
 
 def as_workbook():
     book = openpyxl.Workbook()
-    for row in TABLE:
+    for row in (["History", "Year 9"], [], *TABLE):
         book.active.append(row)
     return opened("x.xlsx", saved(book))
 
@@ -75,8 +75,9 @@ def as_workbook():
         ),
         as_word_list(),
         as_workbook(),
+        opened("x.csv", "\n".join(",".join(map(str, x)) for x in (["Scheme"], *TABLE)).encode()),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_one_scheme_in_many_forms(reference):
     assert understood(reference) == SCHEME

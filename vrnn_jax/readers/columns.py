@@ -133,9 +133,11 @@ def matches_by_name(names: Sequence[object], count: int, job: str = "") -> list[
     if job == "check" and (found := _of_a_chatbot(names, count)):
         return found
     if count == 1:
-        options = (_BY_ROLE[1], _NUMBERED[1], _LETTERED[1], _LONE[0], _BY_RARER_ROLE[1], _LONE[1])
+        options = (_BY_ROLE[1], _NUMBERED[1], _LETTERED[1], _LONE[0], _BY_RARER_ROLE[1])
         named = next(filter(None, (_named(names, (pattern,)) for pattern in options)), None)
-        return named or ([answers] if (answers := form_answers(names)) else None)
+        return named or (
+            [answers] if (answers := form_answers(names)) else _named(names, _LONE[1:])
+        )
     lettered, by_role = _named(names, _LETTERED), _named(names, _BY_ROLE)
     both = lettered and by_role and [x + y for x, y in zip(lettered, by_role, strict=True)]
     return _named(names, _NUMBERED) or both or lettered or by_role or _named(names, _BY_RARER_ROLE)

@@ -1,11 +1,11 @@
 """The guidance in a mark scheme: wordings to accept or reject, and limits such as "any 2 of"."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from vrnn_jax.documents.model import on_one_line, trimmed
-from vrnn_jax.jobs.marking.points import WEIGHT
+from vrnn_jax.jobs.marking.points import WEIGHT, KeyPoint
 from vrnn_jax.types import Span
 
 _COUNTS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
@@ -31,6 +31,7 @@ _AT_MOST = re.compile(
     rf"|{_COUNT}(?:\s*marks?)? max(?:imum)?)[)\]]?(?: (?:from|for)\b[^:\n]{{0,40}})?\s*(?::|\.?\s*$)",
     re.IGNORECASE,
 )
+TOTAL = re.compile(r"[(\[]?total\b[\W\d]*(?:marks?\W*)?", re.IGNORECASE)
 _MOST_WORDS_IN_A_LIST = 3  # Of each wording, where only commas part them.
 
 
@@ -44,6 +45,20 @@ class Limit(NamedTuple):
     span: Span
     most: float
     is_in_marks: bool  # Or else in points.
+
+
+class SchemeParts(NamedTuple):
+    live: str  # Without the guidance.
+    points: list[KeyPoint]
+    directives: list[Directive]
+    limits: list[tuple[Limit, Span]]  # Each with the part of the text that it rules.
+
+
+def blanked(live: str, spans: Sequence[Span]) -> str:
+    characters = list(live)
+    for start, stop in spans:
+        characters[start:stop] = re.sub(r"\S", " ", live[start:stop])
+    return "".join(characters)
 
 
 def limit_at(live: str, span: Span) -> Limit | None:

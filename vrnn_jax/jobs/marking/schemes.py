@@ -7,48 +7,21 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from vrnn_jax.documents.markers import BULLETS
-from vrnn_jax.documents.model import Block, Cell, Document, Role, on_one_line, trimmed
-from vrnn_jax.errors import InputError
+from vrnn_jax.documents.model import Block, Document, Role, on_one_line, trimmed
 from vrnn_jax.jobs.marking import guidance
-from vrnn_jax.jobs.marking.guidance import Directive, Limit
+from vrnn_jax.jobs.marking.guidance import TOTAL, Directive, Limit, SchemeParts, blanked
 from vrnn_jax.jobs.marking.points import WEIGHT, KeyPoint, key_points, without_weights
+from vrnn_jax.jobs.marking.scheme_tables import from_table
 from vrnn_jax.text.search import has_words
 from vrnn_jax.types import Span
 
-_COLUMNS = {
-    "reject": r"\b(?:reject\w*|do not|not accept\w*|unacceptable)\b",
-    "guidance": r"\b(?:guidance|notes?|comments?|information)\b",
-    "accept": r"^(?:also )?(?:accept|allow|alternatives?)\b",
-    "point": r"\b(?:points?|answers?|content|criteri\w+|scheme|responses?|reference)\b",
-    "marks": r"\b(?:marks?|weight|score|pts)\b",
-    "question": r"^q(?:uestion)?\b",
-}
-_FIGURE = re.compile(
-    r"[(\[]?(\d{1,3}(?:[.,]\d+)?)(?: ?(?:marks?|points?|pts?))?[)\]]?", re.IGNORECASE
-)
 _LINE = re.compile(r"[^\r\n]+")
-_TOTAL = re.compile(r"[(\[]?total\b[\W\d]*(?:marks?\W*)?", re.IGNORECASE)
 
 
 class ReadScheme(NamedTuple):
     document: Document  # Only the words of its points are live.
     points: list[KeyPoint]
     limits: tuple[float, ...]
-
-
-class _Parts(NamedTuple):
-    live: str
-    points: list[KeyPoint]
-    directives: list[Directive]
-    limits: list[tuple[Limit, Span]]  # Each with the part of the text that it rules.
-
-
-def _blanked(live: str, spans: Sequence[Span]) -> str:
-    characters = list(live)
-    for start, stop in spans:
-        characters[start:stop] = re.sub(r"\S", " ", live[start:stop])
-    return "".join(characters)
 
 
 def _lines(document: Document) -> Iterator[tuple[int, Block, Span]]:
@@ -69,7 +42,7 @@ def _lines(document: Document) -> Iterator[tuple[int, Block, Span]]:
             yield n, own, trimmed(live, *edges)
 
 
-def _from_lines(document: Document) -> _Parts:
+def _from_lines(document: Document) -> SchemeParts:
     live, blocks, lines = document.live, document.blocks, list(_lines(document))
     items = [block for block in blocks if block.role is Role.ITEM]
     has_weights = bool(WEIGHT.search(live))
@@ -88,7 +61,7 @@ def _from_lines(document: Document) -> _Parts:
         is_a_title = (
             block.role is Role.HEADING or words.endswith(":") or (not number and "?" in words)
         )
-        if items and block.role is not Role.ITEM and (is_a_title or _TOTAL.fullmatch(words)):
+        if items and block.role is not Role.ITEM and (is_a_title or TOTAL.fullmatch(words)):
             asides.append(span)
             breaks.append(span[0])
             continue
@@ -108,86 +81,19 @@ def _from_lines(document: Document) -> _Parts:
             return follows_a_weight or (span != lines[0][2] and follows_guidance and is_apart)
 
         directives += guidance.directives(live, span, is_guidance)
-    rest = replace(document, live=_blanked(live, [*asides, *(x.span for x in directives)]))
+    rest = replace(document, live=blanked(live, [*asides, *(x.span for x in directives)]))
     points = key_points(rest, is_a_list=bool(limits or directives))
     if limits and len(points) == 1:
         points = _in_a_line(rest.live, points[0])
     ends = sorted([*breaks, *(x.span[0] for x in limits), len(live)])
     ruled = [(x, (x.span[1], scopes.get(x, ends[bisect_right(ends, x.span[0])]))) for x in limits]
-    return _Parts(without_weights(rest), points, directives, ruled)
+    return SchemeParts(without_weights(rest), points, directives, ruled)
 
 
 def _in_a_line(live: str, point: KeyPoint) -> list[KeyPoint]:
     """As in "Any 2 of: heat, light, sound"."""
     pattern = re.compile("[^;]+" if ";" in live[slice(*point.span)] else "[^,]+")
     return [KeyPoint(trimmed(live, *x.span())) for x in pattern.finditer(live, *point.span)]
-
-
-def _role(cell: Cell) -> str:
-    header = " ".join(cell.headers)
-    return next((x for x, words in _COLUMNS.items() if re.search(words, header, re.IGNORECASE)), "")
-
-
-def _is_a_scheme(document: Document, rows: Sequence[Block]) -> bool:
-    """It has a scheme's headers, or a mark beside each text. Any other table is an answer itself."""
-    if any(_role(cell) in ("point", "marks") for row in rows for cell in row.cells):
-        return True
-    seconds = (document.live[slice(*row.cells[1].span)] if row.cells[1:] else "" for row in rows)
-    is_bare = not any(cell.headers for row in rows for cell in row.cells)
-    return bool(rows) and is_bare and all(_FIGURE.fullmatch(x.strip()) for x in seconds)
-
-
-def _points_of_a_cell(document: Document, span: Span) -> list[Span]:
-    bullets = re.compile(f"[{BULLETS.replace('*', '')}]").finditer(document.text, *span)
-    edges = [span[0], *(at for x in bullets for at in x.span()), span[1]]
-    pieces = (trimmed(document.live, *x) for x in zip(edges[::2], edges[1::2], strict=True))
-    return [x for x in pieces if has_words(document.live[slice(*x)])]
-
-
-def _from_table(document: Document, rows: Sequence[Block]) -> _Parts:
-    live, points, directives = document.live, list[KeyPoint](), list[Directive]()
-    limits, questions = list[tuple[Limit, Span]](), set[str]()
-    stop = rows[-1].span[1]
-    for block in (x for x in document.blocks if x.span[1] <= rows[0].span[0] and not x.cells):
-        limits += [(x, (x.span[1], stop)) for x in [guidance.limit_at(live, block.span)] if x]
-    has_roles = any(_role(cell) for row in rows for cell in row.cells)
-    for row in rows:
-        cells = [(x, _role(x), on_one_line(live[slice(*x.span)])) for x in row.cells]
-        cells = [x for x in cells if x[2]]
-        is_header = has_roles and not any(x.headers for x in row.cells) and len(cells) > 1
-        questions |= {text for _, role, text in cells if role == "question"}
-        worded = [
-            x for x, role, text in cells if role in ("", "point") and not _FIGURE.fullmatch(text)
-        ]
-        named = [x for x, role, _ in cells if role == "point" and x in worded]
-        own = (named or worded or [x for x, role, _ in cells if role == "point"])[:1]
-        if is_header or not own or _TOTAL.fullmatch(on_one_line(live[slice(*own[0].span)])):
-            continue
-        start, end = own[0].span
-        figures = [
-            float(found[1].replace(",", "."))
-            for x, role, text in cells
-            if (role == "marks" or x.span[0] > end) and (found := _FIGURE.fullmatch(text))
-        ]
-        limit = guidance.limit_at(live, (start, end))
-        inline = list(guidance.directives(live, (start, end), lambda _: False))
-        live = _blanked(live, [x.span for x in inline] + ([limit.span] if limit else []))
-        spans = _points_of_a_cell(replace(document, live=live), (start, end))
-        if limit:
-            limits.append((limit, (start, end if spans else stop)))
-        elif figures and len(spans) > figures[0]:
-            limits += [(Limit((start, start), figures[0], True), (start, end))] * (len(spans) > 1)
-        weight = figures[0] if figures and len(spans) == 1 else 1.0
-        points += [KeyPoint(span, weight) for span in spans]
-        for cell, role, _ in cells:
-            if role in ("accept", "reject"):
-                inline.append(guidance.listed_wordings(live, cell.span, role == "accept"))
-            elif cell is not own[0]:
-                inline += guidance.directives(live, cell.span, lambda _: True)
-        directives += [x._replace(span=(max(x.span[0], end), x.span[1])) for x in inline]
-    if len(questions) > 1:
-        raise InputError("the reference's table has several questions: give one scheme at a time")
-    return _Parts(live, points, directives, limits)
 
 
 def _grouped(points: list[KeyPoint], limits: Sequence[tuple[Limit, Span]]) -> tuple[float, ...]:
@@ -208,9 +114,7 @@ def _grouped(points: list[KeyPoint], limits: Sequence[tuple[Limit, Span]]) -> tu
 
 def read_scheme(document: Document) -> ReadScheme:
     """A plain reference is a scheme too, whose points are its clauses."""
-    rows = [x for x in document.blocks if x.cells and x.cells[0].columns]
-    parts = _from_table(document, rows) if _is_a_scheme(document, rows) else None
-    live, points, directives, ruled = parts if parts and parts.points else _from_lines(document)
+    live, points, directives, ruled = from_table(document) or _from_lines(document)
     texts = [on_one_line(live[slice(*x.span)]) for x in points]
     points = [
         x._replace(accept=tuple(text.split(" OR ")) * (" OR " in text))
