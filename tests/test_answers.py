@@ -1,4 +1,4 @@
-"""Checking what chatbots write: citations, folders of sources, and the totals of a run."""
+"""Checking what chatbots write: questions, talk, figures, citations, folders, and the totals of a run."""
 
 import json
 
@@ -6,6 +6,10 @@ import openpyxl
 import pytest
 
 import vrnn_jax
+from vrnn_jax.corpus.chats import questions, styles
+from vrnn_jax.corpus.chats.acts import read_acts
+from vrnn_jax.corpus.chats.answers import chat_answers
+from vrnn_jax.corpus.claims.planted import sentences_of
 from vrnn_jax.documents import folders
 
 FEE, PIER = "The fee is $40 a month.", "The old pier stays closed."
@@ -65,3 +69,58 @@ def test_a_run_starts_with_its_totals(cli, tmp_path, names):
     cli(*check, f"--output={tmp_path}/run.xlsx")
     findings = list(openpyxl.load_workbook(tmp_path / "run.xlsx")["findings"].values)
     assert (findings[1][0], *findings[1][5:7]) == ("2", "miscited", "[2]")
+
+
+NOTICE = (
+    "The library opens at 9 am and closes at 6 pm. Membership costs $25 a year. "
+    "It lent 400 books in January and 500 books in February. Dogs are not allowed inside."
+)
+FAULTY = ("contradicted", "unsupported")
+
+
+@pytest.mark.parametrize(
+    ("question", "right", "wrong"),
+    [
+        ("When does the library close?", "6 pm", "9 am"),
+        ("Are dogs allowed inside?", "No.", "Yes."),
+        ("How many books were lent in January?", "400", "500"),
+    ],
+)
+def test_a_short_answer_is_judged_as_the_answer_to_its_question(question, right, wrong):
+    assert vrnn_jax.check(NOTICE, right, question).verdict == "supported"
+    assert vrnn_jax.check(NOTICE, wrong, question).verdict in FAULTY
+
+
+def test_talk_raises_no_alarm_and_hides_nothing():
+    answer = "Sure, happy to help!\n\n{}\n\n- Dogs are not allowed inside.\n\nHave a lovely day!"
+    result = vrnn_jax.check(NOTICE, answer.format("**House rules:**"))
+    assert [x.verdict for x in result.claims] == ["skipped", "skipped", "supported", "skipped"]
+    for line in ("## Membership costs $90 a year", "Membership rose to $90 for these reasons:"):
+        assert vrnn_jax.check(NOTICE, answer.format(line)).claims[1].verdict in FAULTY
+
+
+def test_a_refusal_is_honest_only_if_the_sources_are_silent():
+    refusal = "The passages don't say {}."
+    honest = vrnn_jax.check(NOTICE, refusal.format("who runs the library"), "Who runs it?")
+    assert honest.abstained and honest.verdict not in FAULTY
+    question = "What does membership cost?"
+    false = vrnn_jax.check(NOTICE, refusal.format("what membership costs"), question)
+    assert not false.abstained and false.verdict in FAULTY
+
+
+def test_a_figure_that_follows_from_the_sources_is_worked_out():
+    claim = "The number of books lent rose by {}% from January to February."
+    [right] = vrnn_jax.check(NOTICE, claim.format(25)).claims
+    assert right.verdict == "supported" and right.workings == ("400 → 500 is +25%",)
+    assert vrnn_jax.check(NOTICE, claim.format(60)).verdict in ("unsure", "unsupported")
+
+
+def test_the_test_answers_are_many_and_share_no_line_with_training(data_dir):
+    answers = list(chat_answers(data_dir))
+    assert len(answers) >= 300 and len({x.sources[0] for x in answers}) >= 40
+    assert 0.45 < sum(not x.spans for x in answers) / len(answers) < 0.55
+    trained = {x.text for x in styles.answers(questions.written_questions())}
+    trained |= {line for lines in read_acts().values() for line in lines}
+    # "Yes." and the like can't be helped.
+    sentences = {x for answer in answers for x in sentences_of(answer.text) if len(x.split()) > 3}
+    assert sentences.isdisjoint(trained)

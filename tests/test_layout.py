@@ -7,7 +7,7 @@ from conftest import ROOT
 import vrnn_jax
 
 PACKAGE = ROOT / "vrnn_jax"
-# A room imports only from its own row and the rows before it.
+# A package imports only from its own row and the rows before it.
 ROWS = (
     "errors types version explanation results",
     "system",
@@ -27,7 +27,7 @@ ROWS = (
     "server",
     "api cli __init__ __main__",
 )
-RANK = {room: rank for rank, row in enumerate(ROWS) for room in row.split()}
+RANK = {name: rank for rank, row in enumerate(ROWS) for name in row.split()}
 WITH_JAX = {"runtime", "nn", "models", "train", "judge", "engine", "experiment", "reproduce"}
 TREES = {
     path.relative_to(PACKAGE).with_suffix("").parts: ast.parse(path.read_text("utf-8"))
@@ -57,7 +57,7 @@ def test_imports_go_one_way():
     assert not wrong
 
 
-def test_only_some_rooms_import_jax():
+def test_only_some_packages_import_jax():
     users = {module[0] for module, tree in TREES.items() for x in imports(tree) if x[0] == "jax"}
     assert "nn" in users and users <= WITH_JAX
 

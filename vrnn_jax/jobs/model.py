@@ -207,5 +207,5 @@ def _load(
 
 
 def engine_of(model: Model) -> "Engine":
-    """For the package's other doors. It is not part of the public API."""
+    """For the package's other entry points. It is not part of the public API."""
     return model._engine
