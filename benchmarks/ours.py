@@ -137,9 +137,7 @@ def explain(name: str) -> dict[str, Any]:
 
 def check() -> dict[str, Any]:
     model, figures = _ready("best")
-    return figures | on_unseen(
-        lambda rows: [x.support for x in model.check_many(rows)], summaries()[0], keep=True
-    )
+    return figures | on_unseen(lambda rows: list(model.check_many(rows)), summaries())
 
 
 def judge(precision: str) -> dict[str, Any]:

@@ -120,7 +120,7 @@ def check(precision: str) -> dict[str, Any]:
             for own, claims in plans
         ]
 
-    return on_unseen(run, summaries()[0], keep=True)
+    return on_unseen(run, summaries())
 
 
 if __name__ == "__main__":

@@ -15,10 +15,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from absl import app, flags
-from work import CORES, ENSEMBLE, FIRST_PAIR, L2, TURNS, summaries
+from work import CORES, ENSEMBLE, FIRST_PAIR, L2, TURNS
 
 from vrnn_jax.config import Config
-from vrnn_jax.metrics.labels import auc
 from vrnn_jax.render.runs import align_columns
 from vrnn_jax.system.cache import cache_dir
 from vrnn_jax.system.files import write_json
@@ -168,6 +167,13 @@ def gradients(scratch: Path, notes: Figures) -> Iterator[Race]:
         )
 
 
+def adapters(scratch: Path, notes: Figures) -> Iterator[Race]:
+    handover = scratch / "adapters"
+    ours = "ours_adapters", "judge_gradients", handover
+    peer = "peer_adapters", "judge_gradients", notes["precision"], handover
+    yield Race("train_judge", 1.5, *_in_turns(_ROUNDS, ours, peer))
+
+
 def processes(scratch: Path, notes: Figures) -> Iterator[Race]:
     out, iterations = scratch / "run", Config().maxiter
     train = ("-m", "vrnn_jax", "train", "--dataset=images2015", f"--out={out}", "--overwrite")
@@ -209,7 +215,7 @@ def explaining(scratch: Path, notes: Figures) -> Iterator[Race]:
     yield Race("explain_fast", 4, fast, cosine)
     yield Race("explain_fast_int8", 1.5, fast, int8)
     peer = ("peer_explaining", "aligner_and_judge", notes["precision"])
-    yield Race("explain_best", 2, *_race(TURNS, scratch, ("explain", "best"), peer))
+    yield Race("explain_best", 1.5, *_race(TURNS, scratch, ("explain", "best"), peer))
     notes["parsed_sentences_per_second"] = _task("ours", "parse")["per_second"]
 
 
@@ -223,6 +229,7 @@ def judging(scratch: Path, notes: Figures) -> Iterator[Race]:
         halved, peer = _race(
             TURNS, scratch, ("judge", "bfloat16"), ("peer_explaining", "judge", "bfloat16")
         )
+        np.testing.assert_allclose(halved["answers"], peer["answers"], atol=0.1)
         errors = np.abs(np.subtract(halved["answers"], ours["answers"]))
         notes |= {"bfloat16_mean_error": errors.mean(), "bfloat16_worst_error": errors.max()}
         yield Race("judge_torch_bfloat16", None, halved, peer)
@@ -232,11 +239,6 @@ def judging(scratch: Path, notes: Figures) -> Iterator[Race]:
 
 def checking(scratch: Path, notes: Figures) -> Iterator[Race]:
     ours, peer = _race(TURNS, scratch, ("check",), ("peer_explaining", "check", notes["precision"]))
-    truth = summaries()[1]
-    notes |= {
-        "check_auc": auc(truth, ours["answers"]),
-        "check_peer_auc": auc(truth, peer["answers"]),
-    }
     yield Race("check", 10, ours, peer)
 
 
@@ -259,8 +261,10 @@ def growth(_: Path, notes: Figures) -> Iterator[Race]:
 
 GROUPS: dict[str, Callable[[Path, Figures], Iterator[Race]]] = {
     group.__name__: group
-    for group in (gradients, processes, waiting, explaining, judging, checking, scoring, growth)
-}
+    for group in (
+        gradients, adapters, processes, waiting, explaining, judging, checking, scoring, growth,
+    )
+}  # fmt: skip
 
 
 def _row(race: Race) -> list[str]:

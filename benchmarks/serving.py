@@ -39,13 +39,16 @@ def _measure(client: httpx.Client, pid: int, requests: int) -> None:
             f"{clients} clients, {len(times)} requests: median {median:.0f} ms, 99th percentile {worst:.0f} ms"
         )
 
-    report(1, [ask(pair) for pair in islice(pairs, _ALONE)])
-    times, memory = list[float](), [_resident_mb(pid)]
+    alone = [ask(pair) for pair in islice(pairs, _ALONE)]
+    report(1, alone)
+    times, memory, started = list[float](), [_resident_mb(pid)], time.perf_counter()
     with ThreadPoolExecutor(_CLIENTS) as pool:
         for _ in range(_READINGS):
             times += pool.map(ask, islice(pairs, requests // _READINGS))
             memory.append(_resident_mb(pid))
+    share = (time.perf_counter() - started) / len(times)
     report(_CLIENTS, times)
+    print(f"a lone request takes {np.median(alone) / share:.2f} times a request's share of a crowd")
     print(f"resident MB, before and after each {requests // _READINGS} requests: {memory}")
 
 

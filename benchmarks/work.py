@@ -23,7 +23,7 @@ TURNS = 3
 FIRST_PAIR = "The central bank raised rates by 0.5%", "Rates were cut by the bank"
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 _PARTS = 6
-_VERDICT_PAIRS, _SUMMARIES = 30, 20  # In a turn: pairs from each of two sets; texts to check.
+_VERDICT_PAIRS, _SUMMARIES = 30, 10  # In a turn: pairs from each of two sets; texts to check.
 
 Pairs = list[tuple[str, str]]
 
@@ -76,11 +76,11 @@ def both_ways(pairs: Pairs) -> Pairs:
     return pairs + [(b, a) for a, b in pairs]
 
 
-def summaries() -> tuple[list[Pairs], list[bool]]:
-    """Development rows in parts that share no source, and which of the timed ones are supported."""
-    labels = {(x["a"], x["b"]): x["label"] for x in read_outside("ragtruth_summary", "dev")}
-    first, *timed = (part[:_SUMMARIES] for part in _without_repeats(list(labels)))
-    return [first[:4], *timed], [labels[x] == "supported" for part in timed for x in part]
+def summaries() -> list[Pairs]:
+    """Development rows, in parts that share no source."""
+    rows = dict.fromkeys((x["a"], x["b"]) for x in read_outside("ragtruth_summary", "dev"))
+    first, *timed = (part[:_SUMMARIES] for part in _without_repeats(list(rows)))
+    return [first[:4], *timed]
 
 
 def on_unseen(

@@ -110,6 +110,15 @@ def cli(capsys):
     return run
 
 
+def within_rounding(data):
+    """Equal to JSON data that differs only as answers may between batches."""
+    if isinstance(data, dict):
+        return {key: within_rounding(value) for key, value in data.items()}
+    if isinstance(data, list | tuple):
+        return type(data)(map(within_rounding, data))
+    return pytest.approx(data, abs=0.005) if isinstance(data, float) else data
+
+
 def command(*arguments):
     return [sys.executable, *map(str, arguments)]
 

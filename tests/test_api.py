@@ -7,7 +7,7 @@ from itertools import count, islice
 
 import pandas as pd
 import pytest
-from conftest import python
+from conftest import python, within_rounding
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -72,9 +72,10 @@ def test_answers_are_consistent_and_mirror_exactly(model):
 
 
 def test_an_answer_depends_on_neither_its_batch_nor_its_thread(model):
-    together = [dataclasses.replace(result, id="1") for result in model.explain_many(PAIRS)]
+    together = [dataclasses.replace(x, id="1").to_dict() for x in model.explain_many(PAIRS)]
     with ThreadPoolExecutor(4) as pool:
-        assert list(pool.map(lambda pair: model.explain(*pair), PAIRS[::4])) == together[::4]
+        alone = list(pool.map(lambda pair: model.explain(*pair).to_dict(), PAIRS[::4]))
+    assert alone == within_rounding(together[::4])
 
 
 @given(st.text(min_size=1, max_size=30).map("x ".__add__), st.text(max_size=30).map("y ".__add__))

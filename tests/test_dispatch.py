@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vrnn_jax import runtime
-from vrnn_jax.arrays.pieces import LENGTHS, fill_batches, room
+from vrnn_jax.arrays.pieces import LENGTHS, fill_batches, plan_batches, room
 from vrnn_jax.models import zoo
 from vrnn_jax.runtime import dispatch, programs
 
@@ -19,6 +19,11 @@ def test_every_sequence_is_in_one_batch_that_holds_it(sizes):
     for length, numbers in batches:
         own, (rows, slots) = [sizes[i] for i in numbers], room(length)
         assert 0 < len(own) <= rows and max(own) <= length and sum(own) <= slots
+
+
+def test_a_few_sequences_go_side_by_side_with_little_padding():
+    assert plan_batches([20, 50], threads=2) == [((32, 1, 32), [0]), ((64, 1, 64), [1])]
+    assert plan_batches([20, 21, 22], threads=2) == [((32, *room(32)), [2, 1, 0])]
 
 
 def test_packing_wastes_little():

@@ -16,6 +16,7 @@ import jsonschema
 import openpyxl
 import pytest
 import uvicorn
+from conftest import within_rounding
 from servers import finished, long_versions, serving, wait_until
 
 from vrnn_jax.jobs.model import engine_of
@@ -157,7 +158,8 @@ def test_requests_together_get_the_answers_that_they_get_alone(client):
     pairs[5]["b"] = ""
     with ThreadPoolExecutor(24) as pool:
         together = list(pool.map(lambda pair: client.post("/v1/explain", json=pair).json(), pairs))
-    assert together == [client.post("/v1/explain", json=pair).json() for pair in pairs]
+    alone = [client.post("/v1/explain", json=pair).json() for pair in pairs]
+    assert together == within_rounding(alone)
 
 
 def test_nothing_compiles_after_warming_up(model):

@@ -11,8 +11,8 @@ from vrnn_jax.arrays.forest import padded
 from vrnn_jax.arrays.pieces import Packing, packing_of
 
 LENGTHS = (32, 64, 96, 128, 160, 192, 224, 256, 320, 384, 512)
-# Of a batch. Fewer make one pair quicker, and more make many quicker.
-_FEWEST_SLOTS, _MOST_SLOTS, _USUAL_ROWS = 192, 448, 3
+LONE_LENGTHS = (32, 64, 128, 256, 320, 384, 512)  # From 256, a full batch has one row too.
+_FEWEST_SLOTS, _MOST_SLOTS, _USUAL_ROWS = 192, 448, 3  # Of a full batch.
 
 
 class WordFeature(IntEnum):

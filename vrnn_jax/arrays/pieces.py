@@ -11,6 +11,7 @@ from vrnn_jax.text.encoder_files import EncoderFiles
 from vrnn_jax.text.words import Word
 
 LENGTHS = (16, 32, 64, 128, 320)
+LONE_LENGTHS = LENGTHS[1:]
 _SLOTS = 320  # In a batch.
 
 
@@ -28,6 +29,12 @@ class Packing(NamedTuple):
 
     slots: Any  # [row, piece]
     places: Any  # [slot] row * length + piece.
+
+
+class BatchShape(NamedTuple):
+    length: int
+    rows: int
+    slots: int
 
 
 def sentence_pieces(words: Sequence[Word], encoder: EncoderFiles) -> np.ndarray:
@@ -53,16 +60,31 @@ def room(length: int) -> tuple[int, int]:
     return 3 * slots // (2 * length), slots
 
 
-def packed(sequences: Sequence[np.ndarray], length: int) -> tuple[Pieces, Packing]:
-    rows, slots = room(length)
-    pieces = in_rows(sequences, rows, length)
-    return pieces, packing_of(pieces.sides != PADDING, slots)
+def packed(sequences: Sequence[np.ndarray], shape: BatchShape) -> tuple[Pieces, Packing]:
+    pieces = in_rows(sequences, shape.rows, shape.length)
+    return pieces, packing_of(pieces.sides != PADDING, shape.slots)
 
 
 def packing_of(real: np.ndarray, slots: int) -> Packing:
     places = np.flatnonzero(real).astype(np.int32)
     numbered = scatter(np.arange(len(places)), real, np.int32)
     return Packing(numbered, np.pad(places, (0, slots - len(places))))
+
+
+def plan_batches(
+    sizes: Sequence[int],
+    threads: int,
+    ladder: Sequence[int] = LENGTHS,
+    lone_ladder: Sequence[int] = LONE_LENGTHS,
+    room: Callable[[int], tuple[int, int]] = room,
+) -> list[tuple[BatchShape, list[int]]]:
+    """Full batches do the most work in a second. But if there is a thread for every sequence,
+    they finish soonest side by side, each in a batch of its own length."""
+    if len(sizes) > threads:
+        filled = fill_batches(sizes, ladder, room)
+        return [(BatchShape(length, *room(length)), numbers) for length, numbers in filled]
+    lengths = (next(length for length in lone_ladder if size <= length) for size in sizes)
+    return [(BatchShape(length, 1, length), [i]) for i, length in enumerate(lengths)]
 
 
 def fill_batches(

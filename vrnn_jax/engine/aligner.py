@@ -72,8 +72,7 @@ def _rows(shape: Shape) -> int:
 
 
 class Aligner:
-    """One member's weights, or an ensemble's. Each shape has one batch size, so a pair's result
-    does not depend on the pairs beside it."""
+    """One member's weights, or an ensemble's."""
 
     task = "texts"  # As `Labeller.task`: it finds the links, and scores the whole.
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from jax.sharding import Mesh
 
-from vrnn_jax.arrays.pieces import fill_batches, packed, pair_pieces
+from vrnn_jax.arrays.pieces import BatchShape, packed, pair_pieces, plan_batches
 from vrnn_jax.models.pair_encoders import attention_bias, looking
 from vrnn_jax.nn import transformer
 from vrnn_jax.nn.layers import Params
@@ -36,8 +36,8 @@ def _read(
 ) -> list[np.ndarray]:
     """[piece, width] for each sequence. `states` are the inputs, if they are not the pieces."""
 
-    def build(length: int, numbers: list[int]) -> Any:
-        pieces, packing = packed([sequences[i] for i in numbers], length)
+    def build(shape: BatchShape, numbers: list[int]) -> Any:
+        pieces, packing = packed([sequences[i] for i in numbers], shape)
         if not states:
             return (
                 pieces,
@@ -50,7 +50,7 @@ def _read(
     def split(numbers: list[int], outputs: np.ndarray) -> list[np.ndarray]:
         return np.split(outputs, np.cumsum([len(sequences[i]) for i in numbers]))[:-1]
 
-    batches = fill_batches(list(map(len, sequences)))
+    batches = plan_batches(list(map(len, sequences)), dispatch.threads())
     return list(dispatch.run_batches(batches, build, lambda _, batch: run(batch), split, mesh))
 
 

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from vrnn_jax import runtime
-from vrnn_jax.arrays.judgements import LENGTHS, Encoded, JudgeBatch, judge_batch, room
-from vrnn_jax.arrays.pieces import fill_batches
+from vrnn_jax.arrays.judgements import LENGTHS, LONE_LENGTHS, Encoded, JudgeBatch, judge_batch, room
+from vrnn_jax.arrays.pieces import BatchShape, plan_batches
 from vrnn_jax.models import judging
 from vrnn_jax.nn import deberta
 from vrnn_jax.nn.deberta import DebertaSizes
@@ -51,7 +51,7 @@ def _heads(weights: Any, batch: Any) -> Any:
 
 
 class Backbone:
-    """A sequence's own length picks its shape, so its result does not depend on its batch."""
+    """One program serves every layer, and every set of adapters."""
 
     def __init__(self, source: Pretrained, folder: str | None, precision: str):
         runtime.use_compile_cache()
@@ -108,11 +108,11 @@ class Backbone:
     ) -> Iterator[Outputs]:
         order, step = label_order(self.files), self.sizes.layers // KEPT_LAYERS
 
-        def build(length: int, numbers: list[int]) -> JudgeBatch:
+        def build(shape: BatchShape, numbers: list[int]) -> JudgeBatch:
             own = [sequences[i] for i in numbers]
-            return judge_batch(own, length, *room(length), partial(self.files.rows, EMBEDDINGS))
+            return judge_batch(own, *shape, partial(self.files.rows, EMBEDDINGS))
 
-        def forward(_: int, batch: JudgeBatch) -> Any:
+        def forward(_: BatchShape, batch: JudgeBatch) -> Any:
             x, states = self._embed(weights.norm, batch.vectors), []
             for number, layer in enumerate(weights.lower + weights.upper):
                 if number == len(weights.lower):
@@ -129,7 +129,8 @@ class Backbone:
             by_sequence = (np.split(x, ends)[:-1] for x in (blame, kept))
             return map(Outputs, labels[:, order], *by_sequence)
 
-        batches = fill_batches([len(x.ids) for x in sequences], LENGTHS, room)
+        sizes = [len(x.ids) for x in sequences]
+        batches = plan_batches(sizes, dispatch.threads(), LENGTHS, LONE_LENGTHS, room)
         return dispatch.run_batches(batches, build, forward, split, self._mesh)
 
 

@@ -41,7 +41,7 @@ def _room(length: int) -> tuple[int, int]:
     return rows * devices, max(length, round_up(rows * usual, 32)) * devices
 
 
-def _shuffled_batches(
+def shuffled_batches(
     pairs: Sequence[TrainingPair], rng: np.random.Generator
 ) -> list[tuple[list[TrainingPair], int]]:
     batches = list[tuple[list[TrainingPair], int]]()
@@ -57,7 +57,7 @@ def _shuffled_batches(
     return [batches[i] for i in rng.permutation(len(batches))]
 
 
-def _batch(
+def training_batch(
     files: Checkpoint, pairs: Sequence[TrainingPair], length: int
 ) -> tuple[JudgeBatch, Targets]:
     rows, slots = _room(length)
@@ -98,6 +98,8 @@ def fit_adapters(
         return judge_loss(*judging.apply(backbone.sizes, params, frozen, batch[0]), batch[1])
 
     def epoch(rng: np.random.Generator) -> list[Callable[[], Any]]:
-        return [partial(_batch, backbone.files, *own) for own in _shuffled_batches(pairs, rng)]
+        return [
+            partial(training_batch, backbone.files, *own) for own in shuffled_batches(pairs, rng)
+        ]
 
     return adam.fit(loss, params, backbone.frozen_weights(), epoch, plan, report)
