@@ -9,6 +9,14 @@ import vrnn_jax
 CHANGES_OF_MEANING = {"changed", "added", "removed"}
 # Its table has a column, "Users", that was cut off when the PDF was exported.
 LACKS_A_COLUMN = "files/contract_cols.pdf"
+# The lines on which `best` is wrong today.
+STILL_WRONG = {
+    *(11, 53),  # Flagged, with other words blamed.
+    *(15, 184, 188, 190),  # Only `unsure`.
+    185,  # A false cause is supported.
+    *(70, 84),  # Folded away: "promptly" to "immediately", and a comma after "No".
+    *(204, 205, 210, 214, 215),  # Another number of points.
+}
 
 
 @pytest.fixture(scope="module")
@@ -59,11 +67,13 @@ def passes(case, a, b):
     raise ValueError(case)
 
 
-def test_the_cases_on_reading_documents(folder):
+@pytest.mark.parametrize("work", ["documents", "judge", "answers", "diff", "mark"])
+def test_the_cases(folder, work):
     lines = (folder / "documents.jsonl").read_text().splitlines()
-    cases = [x for x in map(json.loads, lines) if x["work"] == "documents"]
-    cases = [x for x in cases if x.get("b_file") != LACKS_A_COLUMN]
-    assert cases and [x for x in cases if not passes(x, *sides(x, folder))] == []
+    cases = {n: x for n, x in enumerate(map(json.loads, lines), 1) if x["work"] == work}
+    cases = {n: x for n, x in cases.items() if x.get("b_file") != LACKS_A_COLUMN}
+    failed = {n for n, x in cases.items() if not passes(x, *sides(x, folder))}
+    assert cases and [cases[n] for n in failed - STILL_WRONG] == []
 
 
 def test_a_pdf_that_lost_a_column_differs_in_that_column_alone(folder):

@@ -79,6 +79,15 @@ def test_each_point_has_its_verdict_and_phrase(best):
     assert pickle.loads(pickle.dumps(result)) == result and "given" in str(result)
 
 
+@pytest.mark.parametrize(
+    ("term", "answer", "score"),
+    [("Sodium sulfate", "sodium sulfite", 0), ("The ureter", "it is the urethra", 0),
+     ("Photosynthesis", "photosinthesis", 1), ("It evaporates", "evaporation", 1)],
+)  # fmt: skip
+def test_another_real_word_is_no_typo(best, term, answer, score):
+    assert best.mark(term, answer).score == score
+
+
 def test_weights_and_several_references(best):
     heavy, light = (
         best.mark(

@@ -4,7 +4,7 @@ A number is a marker only as part of a series, so "10.30 Coffee" and "9.99 Basic
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from itertools import groupby
 from typing import NamedTuple
 
@@ -98,7 +98,7 @@ def _series(lines: Sequence[str]) -> list[list[tuple[int, _Count, int]]]:
     return every
 
 
-def _numbers(lines: Sequence[str], is_markdown: bool) -> dict[int, Marker]:
+def _numbers(lines: Sequence[str], is_markdown: bool, headings: Set[int]) -> dict[int, Marker]:
     markers, sections = {}, set[str]()
     for series in _series(lines):
         first = series[0][1]
@@ -108,7 +108,8 @@ def _numbers(lines: Sequence[str], is_markdown: bool) -> dict[int, Marker]:
             )
             is_list = len(series) >= _SURE_SERIES or (first.value == 1 and (series[1:] or follows))
         elif first.style in ("A.", "I."):  # An initial looks the same.
-            is_list = len(series) >= (2 if first.value == 1 else _SURE_SERIES)
+            is_likely = first.value == 1 or all(number in headings for number, *_ in series)
+            is_list = len(series) >= (2 if is_likely else _SURE_SERIES)
         else:
             is_list = first.value == 1 or series[1:] or (is_markdown and first.style[0] == "1")
         for number, count, stop in series if is_list else ():
@@ -145,4 +146,5 @@ def find_markers(
     stopped = [
         re.sub(r"(?<=\d)\s", ". ", x, count=1) if n in bare else x for n, x in enumerate(lines)
     ]
-    return _numbers(stopped, is_markdown) | bare | dict(_bullets(lines, is_markdown))
+    numbers = _numbers(stopped, is_markdown, set(headings))
+    return numbers | bare | dict(_bullets(lines, is_markdown))

@@ -93,6 +93,12 @@ def _closes(block: Block, kind: _Kind | None, stack: Sequence[_Open]) -> bool:
     return is_in_an_outer_list or (top.block.marker == BULLET and not top.leads_on)
 
 
+def _ends_list(closed: _Open, block: Block, kind: _Kind | None) -> bool:
+    """Numbers may be aligned on the right, so only a bullet's indent shows where its list ends."""
+    is_outdented = block.marker == BULLET and block.level + 1 < closed.block.level
+    return closed.kind is _Kind.ITEM and (kind is not _Kind.ITEM or is_outdented)
+
+
 def _with_speakers(blocks: list[Block], texts: Sequence[str]) -> list[Block]:
     """In a transcript, where names recur, a turn lasts until the next name."""
     names = {
@@ -124,7 +130,7 @@ def outlined(document: Document) -> Document:
         kind = _Kind.TITLE if number in titles else _kind(block, leads_on)
         is_inset = block.role is Role.BOX or not words
         while stack and not is_inset and _closes(block, kind, stack):
-            ends_list = stack.pop().kind is _Kind.ITEM and kind is not _Kind.ITEM
+            ends_list = _ends_list(stack.pop(), block, kind)
             if ends_list and stack and stack[-1].kind is _Kind.LEAD_IN:
                 stack.pop()
         placed.append(block._replace(parent=stack[-1].number if stack else None))

@@ -15,7 +15,9 @@ from vrnn_jax.jobs.marking.submissions import Attempt
 from vrnn_jax.judge.interface import Calibration, Judge, Scores
 from vrnn_jax.results.marks import PointVerdict
 from vrnn_jax.text.alike import reads_alike
-from vrnn_jax.text.search import words_of
+from vrnn_jax.text.function_words import content_words
+from vrnn_jax.text.search import stems_of, words_of
+from vrnn_jax.text.typos import is_word, look_alikes
 from vrnn_jax.types import Span
 
 if TYPE_CHECKING:
@@ -59,6 +61,17 @@ def point_queries(attempt: Attempt, encoders: Encoders) -> list[list[Query]]:
     return queries_for(answer, statements, encoders, attempt.submission.question)
 
 
+def _names_another_term(part: Query) -> bool:
+    """The answer has the point's words but for one, and a real word that looks like it in its place.
+    The judge has learned to forgive spelling, and would take "alkane" for "alkene"."""
+    said, asked = words_of(part.pair.premise), words_of(part.pair.statement.text)
+    lacking = set(stems_of(" ".join(content_words(asked)))) - set(stems_of(part.pair.premise))
+    return any(
+        is_word(said[i]) and is_word(asked[j]) and lacking == set(stems_of(asked[j]))
+        for i, j in look_alikes(said, asked)
+    )
+
+
 def _credit(scores: Scores, calibration: Calibration) -> Credit:
     support = calibration.support(scores)
     fault: PointVerdict = "contradicted" if scores.leans_to_contradiction else "missed"
@@ -72,6 +85,9 @@ def mark_by_judge(engine: "Engine", judge: Judge, attempts: Sequence[Attempt]) -
     scores = iter(scores_of(judge, [part for parts in points for part in parts]))
     weakest = [min(islice(scores, len(parts)), key=lambda x: x.logit) for parts in points]
     credits = [_credit(own, calibration) for own in weakest]
+    for n, parts in enumerate(points):
+        if credits[n].verdict == "given" and any(map(_names_another_term, parts)):
+            credits[n] = Credit("missed", 0.0, needs_review=True)
     answered = [n for n, own in enumerate(credits) if own.verdict != "missed"]
     phrases = matching_phrases(engine, [points[n][0] for n in answered])
     for n, phrase in zip(answered, phrases, strict=True):
