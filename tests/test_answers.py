@@ -112,7 +112,9 @@ def test_a_figure_that_follows_from_the_sources_is_worked_out():
     claim = "The number of books lent rose by {}% from January to February."
     [right] = vrnn_jax.check(NOTICE, claim.format(25)).claims
     assert right.verdict == "supported" and right.workings == ("400 → 500 is +25%",)
-    assert vrnn_jax.check(NOTICE, claim.format(60)).verdict in ("unsure", "unsupported")
+    for figure in (30, 40, 60):
+        [wrong] = vrnn_jax.check(NOTICE, claim.format(figure)).claims
+        assert wrong.verdict != "supported" and f"{figure}%" in wrong.problems[0].b.text
 
 
 def test_the_test_answers_are_many_and_share_no_line_with_training(data_dir):

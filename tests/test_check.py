@@ -34,8 +34,8 @@ def test_the_shape_of_a_result(harbour):
     claim = next(x for x in found["claims"] if "in May" in x["text"])
     problem = claim["problems"][0]
     assert (problem["b"]["text"], problem["a"]["text"], problem["a"]["source"]) == (
-        "in May",
-        "in March",
+        "May",
+        "March",
         0,
     )
     assert HARBOUR["source"][slice(*problem["a"]["span"])] == "in March"

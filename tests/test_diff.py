@@ -1,4 +1,5 @@
 import json
+import re
 import textwrap
 
 import docx
@@ -126,7 +127,9 @@ def test_a_docx_with_tracked_changes_and_comments(cli, terms, tmp_path):
         "".join(word.element.xpath(path))
         for path in ("//w:t/text()", "//w:t[not(ancestor::w:ins)]/text() | //w:delText/text()")
     )
-    assert (without(accepted, ()), without(rejected, ())) == (without(NEW, ()), without(OLD, ()))
+    # Word numbers the items and sets the bold itself.
+    new, old = (re.sub(r"(?m)^\d\. |\*\*", "", text) for text in (NEW, OLD))
+    assert (without(accepted, ()), without(rejected, ())) == (without(new, ()), without(old, ()))
     comments = [comment.text for comment in word.comments]
     assert len(comments) == 3 and '"may" → "must"' in comments[0]
     assert cli("diff", out, tmp_path / "new.txt", "--fail_on=changed,added,removed").status == 0

@@ -119,7 +119,7 @@ def test_a_whole_section_is_one_finding(cli, fast, tmp_path):
 
 
 def test_a_rewritten_clause_finds_its_successor():
-    old = "# Ending\n\nEither side can end this deal by writing to the other.\n\nThe canteen shuts at two."
+    old = "# Ending\n\nEither side can end this contract by writing to the other.\n\nThe canteen shuts at two."
     new = (
         "# Ending\n\nParking is free.\n\n"
         "Both parties may terminate the agreement by written notice.\n\nDogs are banned."

@@ -8,7 +8,7 @@ from writers import WRITERS, Content, written
 
 from vrnn_jax.compare.sources import Sources
 from vrnn_jax.documents.statements import statements
-from vrnn_jax.jobs.versions.revisions import revisions
+from vrnn_jax.jobs.versions.revisions import revisions as find_revisions
 
 UNITS = {"mW": "MW", "Gb": "GB", "kg": "g", "mm": "m", "ms": "Ms", "GBP": "USD"}
 SUBJECTS = ["The pump draws", "Each plan allows", "Its load is", "We measured", "The cap was"]
@@ -62,6 +62,11 @@ def edited(content, rng, only_tables):
         case "column":
             row[1], row[2] = row[2], row[1]
     return content._replace(items=items, rows=rows)
+
+
+def revisions(old, new):
+    """With no model at all."""
+    return find_revisions(old, new, None, lambda texts: [False] * len(texts))
 
 
 def uncopied(source, text):

@@ -1,5 +1,7 @@
 """The HTML page, in a real browser."""
 
+import dataclasses
+
 import pypdfium2
 import pytest
 from browsers import HOSTILE, assert_accessible
@@ -152,9 +154,10 @@ LONG = tuple(
 
 def test_doubt_shows_and_every_difference_can_be_opened(show, fast):
     result = fast.explain(*LONG)
-    page = show(vrnn_jax.to_html([result, result]))
-    doubtful = sum(len(x.a) + len(x.b) for x in result.links if x.confidence < 0.6)
-    assert page.locator("#pair-1 .chunk.doubtful").count() == doubtful > 0
+    page = show(vrnn_jax.to_html([result, dataclasses.replace(result, verdict="unsure")]))
+    differing = sum(len(x.a) + len(x.b) for x in result.links if x.kind)
+    assert result.verdict == "different" and not page.locator("#pair-1 .chunk.doubtful").count()
+    assert page.locator("#pair-2 .chunk.doubtful").count() == differing > 0
     page.click("#pair-1 .edits summary")
     assert page.locator("#pair-1 .changes tr:visible").count() > len(result.differences) > 3
 

@@ -45,11 +45,14 @@ def test_a_workbook_that_does_not_fit_is_a_clear_error_and_leaves_no_rows(tmp_pa
 import os, resource, signal, sys, tempfile
 from pathlib import Path
 from vrnn_jax.errors import InputError
+from vrnn_jax.readers.rows import Row
 from vrnn_jax.render.spreadsheet import write_workbook
+from vrnn_jax.results.marks import Mark
 signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
 resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
 try:
-    write_workbook(([f"private row {n}"] for n in range(20_000)), Path(sys.argv[1]))
+    rows = ((Row("", n, "", "", cells=[f"private row {n}"]), Mark(model="")) for n in range(20_000))
+    write_workbook(["answer"], Mark, rows, Path(sys.argv[1]))
 except InputError as error:
     print(error, os.listdir(tempfile.gettempdir()))
 """

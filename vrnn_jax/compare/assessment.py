@@ -12,7 +12,7 @@ from vrnn_jax.compare.interface import Assessment, Statement
 from vrnn_jax.compare.queries import Query, claim_queries, encoders_of, queries_for
 from vrnn_jax.compare.sources import Sources
 from vrnn_jax.compare.talk import Act, act_chances, act_features
-from vrnn_jax.compare.workings import underivable
+from vrnn_jax.compare.workings import underivable, unfounded
 from vrnn_jax.decode.opinions import log_odds
 from vrnn_jax.judge.interface import Judge, Scores
 from vrnn_jax.results.claims import CheckVerdict, Problem
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from vrnn_jax.engine.core import Engine
 
 _OF_A_COPY = 0.999
+_IN_DOUBT = 0.4  # The blame of a figure that can't be worked out.
 
 
 class Prepared(NamedTuple):
@@ -50,7 +51,8 @@ class JudgeAssessor:
 
     def assess(self, prepared: Sequence[Prepared]) -> list[Assessment]:
         parts = [part for x in prepared for part in x.parts]
-        scores, acts = scores_of(self._judge, parts), self._acts(parts)
+        scores = list(map(self._doubting_figures, parts, scores_of(self._judge, parts)))
+        acts = self._acts(parts)
         doubts = {
             n: Doubt(part, own, support)
             for n, (part, own) in enumerate(zip(parts, scores, strict=True))
@@ -68,6 +70,17 @@ class JudgeAssessor:
             else Assessment("supported", _OF_A_COPY, (x.sources.evidence(x.copied),))
             for x in prepared
         ]
+
+    def _doubting_figures(self, part: Query, scores: Scores) -> Scores:
+        """The judge can't calculate, so it may not pass a figure that no working leads to."""
+        known, calibration = f"{part.pair.premise}\n{part.pair.context}", self._calibration
+        if not self._engine.knows_talk or calibration.support(scores) < calibration.supported:
+            return scores
+        statement = part.pair.statement
+        if not (spans := [x.span for x in unfounded(statement.text, known)]):
+            return scores
+        doubted = [any(i <= at < j for i, j in spans) for at, _ in statement.tokenized.offsets]
+        return Scores(1 - _IN_DOUBT, 0.0, _IN_DOUBT * np.array(doubted))
 
     def _acts(self, parts: Sequence[Query]) -> np.ndarray:
         """[part, Act]"""

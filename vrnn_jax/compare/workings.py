@@ -131,14 +131,26 @@ def _workings_of(
 
 def _new_figures(statement: str, known: str) -> list[Figure]:
     """Those that `known` has neither as they are, nor as bare numbers."""
-    given = {(x.value, kind) for x in figures_in(known) for kind in (x.kind, _COUNT)}
     return [
         x
         for x in figures_in(statement)
         if _is_amount(x)
         and x.kind != _YEAR
-        and given.isdisjoint({(x.value, x.kind), (x.value, _COUNT)})
+        and not any(
+            x.value == y.value and (x.kind == y.kind or _COUNT in (x.kind, y.kind))
+            for y in figures_in(known)
+        )
     ]
+
+
+def _digits(value: Decimal) -> tuple[int, ...]:
+    return Decimal(value).normalize().as_tuple().digits
+
+
+def unfounded(statement: str, known: str) -> list[Figure]:
+    """Sums of money and percentages whose digits `known` lacks. A table may give the scale apart."""
+    given = {_digits(value) for x in figures_in(known) for value in x.quantity.values}
+    return [x for x in _new_figures(statement, known) if x.kind and _digits(x.value) not in given]
 
 
 def workings_for(statement: str, passages: Sequence[str], premise: str) -> tuple[Working, ...]:

@@ -59,6 +59,7 @@ class Backbone:
         self.sizes = sizes = DebertaSizes.of(source.config)
         self._mesh = mesh = runtime.mesh()
         self._lock, self._frozen = threading.Lock(), dict[int, Params]()
+        self._distances: dict[int, Params] = {}  # On the devices. Adapters leave them as they are.
         self._embed = programs.for_batches(partial(deberta.embed, sizes), mesh, "embed", sizes)
         self._layer = programs.for_batches(partial(_layer, sizes), mesh, "judge layer", sizes)
         self._with_features = programs.for_batches(_with_features, mesh, "word features")
@@ -67,14 +68,17 @@ class Backbone:
             runtime.exact(partial(deberta.project_distances, sizes)), "distances", sizes
         )
 
-    def _read_layer(self, rest: Params, number: int) -> Params:
-        """With the projections of all the distances in the window."""
-        layer = deberta_layer(self.files, self.precision, number)
+    def _projected(self, rest: Params, layer: Params) -> Params:
+        """All the distances in the window."""
         used = deberta.distance_rows(self.sizes, LENGTHS[-1])
         distances = self._project(
             layer["query_key_value"], rest["distance_norm"], rest["distances"], used
         )
-        return layer | {"distances": {name: np.asarray(x) for name, x in distances.items()}}
+        return {name: np.asarray(x) for name, x in distances.items()}
+
+    def _read_layer(self, rest: Params, number: int) -> Params:
+        layer = deberta_layer(self.files, self.precision, number)
+        return layer | {"distances": self._projected(rest, layer)}
 
     def frozen_weights(self) -> Params:
         """On the host, as training needs them."""
@@ -92,7 +96,11 @@ class Backbone:
 
         def on_devices(number: int) -> Params:
             own = {} if number in lower else adapters[number - len(lower)]
-            return runtime.put(judging.merged(self._read_layer(rest, number), own), self._mesh)
+            layer = deberta_layer(self.files, self.precision, number)
+            if number not in self._distances:
+                self._distances[number] = runtime.put(self._projected(rest, layer), self._mesh)
+            merged = runtime.put(judging.merged(layer, own), self._mesh)
+            return merged | {"distances": self._distances[number]}
 
         with self._lock:
             unread = [n for n in lower if n not in self._frozen]

@@ -146,9 +146,8 @@ def check_headline(result: Check) -> str:
 
 
 def mark_headline(result: Mark) -> str:
-    if result.score is None:
-        return str(result.verdict).capitalize()
-    return f"{result.score:g} of {result.out_of:g}, {result.verdict}"
+    verdict = str(result.verdict).capitalize()
+    return verdict if result.score is None else f"{result.score:g} of {result.out_of:g}. {verdict}"
 
 
 def change_name(change: Change) -> str:

@@ -67,7 +67,7 @@ def _names_another_term(part: Query) -> bool:
     said, asked = words_of(part.pair.premise), words_of(part.pair.statement.text)
     lacking = set(stems_of(" ".join(content_words(asked)))) - set(stems_of(part.pair.premise))
     return any(
-        is_word(said[i]) and is_word(asked[j]) and lacking == set(stems_of(asked[j]))
+        is_word(said[i]) and is_word(asked[j]) and lacking <= set(stems_of(asked[j]))
         for i, j in look_alikes(said, asked)
     )
 
