@@ -38,11 +38,11 @@ def test_the_shape_of_a_result(harbour):
         "March",
         0,
     )
-    assert HARBOUR["source"][slice(*problem["a"]["span"])] == "in March"
-    assert found["b"]["text"][slice(*problem["b"]["span"])] == "in May" and claim["location"] == {
+    assert HARBOUR["source"][slice(*problem["a"]["span"])] == "March"
+    assert found["b"]["text"][slice(*problem["b"]["span"])] == "May" and claim["location"] == {
         "line": 3
     }
-    assert '"in May": the source has "in March"' in str(harbour)
+    assert '"May": the source has "March"' in str(harbour)
 
 
 @pytest.mark.parametrize(

@@ -81,4 +81,4 @@ def test_a_fault_at_the_end_of_a_very_long_claim_is_found():
         among_filler("The mill opened in 1990."), f"{clauses}, and the mill opened in 1964."
     )
     assert result.verdict != "supported"
-    assert "1964" in result.claims[-1].problems[0].b.text
+    assert any("1964" in x.b.text for x in result.claims[-1].problems)

@@ -143,14 +143,15 @@ def _new_figures(statement: str, known: str) -> list[Figure]:
     ]
 
 
-def _digits(value: Decimal) -> tuple[int, ...]:
-    return Decimal(value).normalize().as_tuple().digits
-
-
 def unfounded(statement: str, known: str) -> list[Figure]:
-    """Sums of money and percentages whose digits `known` lacks. A table may give the scale apart."""
-    given = {_digits(value) for x in figures_in(known) for value in x.quantity.values}
-    return [x for x in _new_figures(statement, known) if x.kind and _digits(x.value) not in given]
+    """Sums of money and percentages that `known` lacks, at any scale that a table may give apart."""
+    given = {value for x in figures_in(known) for value in x.quantity.values}
+
+    def bare_forms(x: Figure) -> set[Decimal]:
+        scales = (1, 100) if x.kind == PERCENT else (1, 10**3, 10**6, 10**9)
+        return {x.value / scale for scale in scales}
+
+    return [x for x in _new_figures(statement, known) if x.kind and not bare_forms(x) & given]
 
 
 def workings_for(statement: str, passages: Sequence[str], premise: str) -> tuple[Working, ...]:
@@ -170,12 +171,14 @@ def workings_for(statement: str, passages: Sequence[str], premise: str) -> tuple
 
 
 def underivable(statement: str, premise: str) -> list[Figure]:
-    """Figures of a kind that the evidence has none of, though it has several of other kinds."""
+    """Figures of a kind that the evidence has none of, though it has several of other kinds.
+    One of its own numbers with another unit is not among them."""
     given, stems = [x for x in figures_in(premise) if x.kind != _YEAR], set(stems_of(premise))
     return [
         x
         for x in (_new_figures(statement, premise) if len(given) > 1 else ())
-        if (
+        if all(x.value != other.value for other in given)
+        and (
             all(x.kind != other.kind for other in given)
             if x.kind
             else x.subject and stems.isdisjoint(x.subject) and all(other.kind for other in given)
