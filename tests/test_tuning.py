@@ -154,6 +154,7 @@ def test_tuning_learns_and_the_model_opens(cli, tmp_path, init, job):
         f"--train_file={table}",
         "--columns=1,2",
         f"--out={out}",
+        *(["--epochs=2"] if init == "best" else []),
     )
     result = cli(*flags)
     assert result.status == 0 and "Before" in result.out and "Tuning " in result.out
