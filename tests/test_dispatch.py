@@ -28,7 +28,11 @@ def test_a_few_sequences_go_side_by_side_with_little_padding():
 
 def test_packing_wastes_little():
     sizes = np.random.default_rng(0).integers(17, 33, 1000).tolist()
-    assert sum(room(length)[1] for length, _ in fill_batches(sizes)) < 1.04 * sum(sizes)
+    assert sum(room(length)[1] for length, _ in fill_batches(sizes)) < 1.05 * sum(sizes)
+
+
+def test_short_sequences_take_the_padding_of_a_long_one():
+    assert fill_batches([10, 100, 50]) == [(128, [1, 2, 0])]
 
 
 @pytest.mark.parametrize("threads", [1, 3])

@@ -1,12 +1,12 @@
 """Word pieces as the transformer reads them: in padded rows, or packed end to end."""
 
-import heapq
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from vrnn_jax.arrays.batching import PADDING, by_shape, length_mask, scatter
+from vrnn_jax.arrays.batching import PADDING, length_mask, scatter
 from vrnn_jax.text.encoder_files import EncoderFiles
 from vrnn_jax.text.words import Word
 
@@ -92,27 +92,14 @@ def fill_batches(
     ladder: Sequence[int] = LENGTHS,
     room: Callable[[int], tuple[int, int]] = room,
 ) -> list[tuple[int, list[int]]]:
-    """(length, sequence numbers) for each of as few batches as will hold them."""
-    lengths = [next(length for length in ladder if size <= length) for size in sizes]
-    batches = []
-    for length, numbers in by_shape(lengths).items():
-        rows, slots = room(length)
-        count = max(-(-len(numbers) // rows), -(-sum(sizes[i] for i in numbers) // slots))
-        while not (dealt := _deal({i: sizes[i] for i in numbers}, count, rows, slots)):
-            count += 1
-        batches += [(length, own) for own in dealt]
-    return batches
-
-
-def _deal(sizes: dict[int, int], count: int, rows: int, slots: int) -> list[list[int]] | None:
-    """Largest first, each to the emptiest of `count` batches. None if they don't fit."""
-    batches: list[list[int]] = [[] for _ in range(count)]
-    open_batches = [(0, number) for number in range(count)]
-    for i in sorted(sizes, key=lambda i: -sizes[i]):
-        used, number = heapq.heappop(open_batches)
-        if used + sizes[i] > slots:
-            return None
-        batches[number].append(i)
-        if len(batches[number]) < rows:
-            heapq.heappush(open_batches, (used + sizes[i], number))
+    """(length, sequence numbers) for each batch. Its longest sequence sets its shape, and shorter
+    ones take the slots that would be padding."""
+    waiting, batches = sorted(range(len(sizes)), key=sizes.__getitem__), []
+    while waiting:
+        length = next(length for length in ladder if sizes[waiting[-1]] <= length)
+        (rows, free), own = room(length), list[int]()
+        while len(own) < rows and (fitting := bisect_right(waiting, free, key=sizes.__getitem__)):
+            own.append(waiting.pop(fitting - 1))
+            free -= sizes[own[-1]]
+        batches.append((length, own))
     return batches
