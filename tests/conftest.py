@@ -28,8 +28,11 @@ SAMPLE = {split: ROOT / f"vrnn_jax/corpus/data/sample.{split}.wa" for split in (
 
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
+    """The workers of one run share it, so that each program is compiled once."""
+    own = tmp_path_factory.getbasetemp()
+    of_the_run = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("VRNN_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("VRNN_CACHE_DIR", str(of_the_run / "cache"))
         yield
 
 
