@@ -1,6 +1,7 @@
 """Our side of `train_judge`: the loss and gradient of the shipped adapters, on real claims."""
 
 import pickle
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,31 +9,36 @@ import jax
 import numpy as np
 from work import seconds, serve
 
-from vrnn_jax import runtime
 from vrnn_jax.arrays.batching import scatter
 from vrnn_jax.arrays.judgements import JudgeBatch
 from vrnn_jax.compare.queries import encoders_of
 from vrnn_jax.corpus.claims.public import as_example, held_out_rows
 from vrnn_jax.engine.loading import open_engine
-from vrnn_jax.experiment.judge.fit import shuffled_batches, training_batch
+from vrnn_jax.experiment.judge.fit import Step, shuffled_steps
 from vrnn_jax.experiment.judge.pairs import TrainingPair, labelled_claims, training_pairs
-from vrnn_jax.models import judging
-from vrnn_jax.train.judge_loss import Targets, judge_loss
+from vrnn_jax.train.judge_gradient import loss_and_gradient
+from vrnn_jax.train.judge_loss import Targets
 
-_TEXTS, _BATCHES = 40, 4
-_FULL = 800  # Pieces. In a real epoch, all but a few batches are full.
+_TEXTS, _STEPS = 40, 4
+_FULL = 800  # Pieces. In a real epoch, all but a few steps are full.
 
 
 def _in_rows(pairs: list[TrainingPair], batch: JudgeBatch, targets: Targets) -> dict[str, Any]:
-    """The batch as the peer takes it, without our padding."""
     ids, features, _ = map(np.concatenate, zip(*(x.encoded for x in pairs), strict=True))
     arrays = targets._asdict() | {
         "ids": scatter(ids, batch.real, np.int64),
         "features": scatter(features, batch.real, np.float32),
         "real": batch.real,
     }
-    longest = batch.real.sum(1).max()
-    return {k: (v[:, :longest] if v.ndim > 1 else v)[: len(pairs)] for k, v in arrays.items()}
+    return {name: x[: len(pairs)] for name, x in arrays.items()}
+
+
+def _for_the_peer(step: Step, arrays: list[tuple[JudgeBatch, Targets]]) -> dict[str, Any]:
+    """The step as one batch, without our padding."""
+    parts = [_in_rows(own, *x) for own, x in zip(step.batches, arrays, strict=True)]
+    joined = jax.tree.map(lambda *own: np.concatenate(own), *parts)
+    longest = joined["real"].sum(1).max()
+    return {name: x[:, :longest] if x.ndim > 1 else x for name, x in joined.items()}
 
 
 def judge_gradients(handover: str) -> dict[str, Any]:
@@ -42,32 +48,28 @@ def judge_gradients(handover: str) -> dict[str, Any]:
     rows = held_out_rows("ragtruth_summary", None)[:_TEXTS]
     claims = list(labelled_claims(map(as_example, rows)))
     pairs = list(training_pairs(judge.files, encoders_of(engine, judge), claims))
-    groups = [
-        (own, length)
-        for own, length in shuffled_batches(pairs, np.random.default_rng(0))
-        if sum(len(x.encoded.ids) for x in own) >= _FULL
-    ][:_BATCHES]
-    batches = [training_batch(judge.files, *group) for group in groups]
+    steps = [
+        step
+        for step in shuffled_steps(pairs, np.random.default_rng(0))
+        if sum(len(x.encoded.ids) for own in step.batches for x in own) >= _FULL
+    ][:_STEPS]
+    batches = [step.arrays(judge.files) for step in steps]
     params, frozen = jax.device_put((judge.params, judge.backbone.frozen_weights()))
-
-    def loss(params: Any, frozen: Any, batch: JudgeBatch, targets: Targets) -> Any:
-        return judge_loss(*judging.apply(judge.backbone.sizes, params, frozen, batch), targets)
-
-    step = jax.jit(runtime.exact(jax.value_and_grad(loss)))  # Compiled as training does.
+    gradient = partial(loss_and_gradient, judge.backbone.sizes, params, frozen)
     answers: list[Any] = []
 
     def run() -> None:
-        answers[:] = [jax.block_until_ready(step(params, frozen, *x)) for x in batches]
+        answers[:] = [jax.block_until_ready(gradient(x)) for x in batches]
 
     compiling = seconds(run) - seconds(run)
     shared = {
         "params": params,
         "losses": [value for value, _ in answers],
         "gradient": answers[-1][1],
-        "batches": [_in_rows(own, *x) for (own, _), x in zip(groups, batches, strict=True)],
+        "batches": list(map(_for_the_peer, steps, batches)),
     }
     Path(handover).write_bytes(pickle.dumps(jax.device_get(shared)))
-    count = sum(len(own) for own, _ in groups)
+    count = sum(len(own) for step in steps for own in step.batches)
     return {"turn": lambda: seconds(run) / count, "compile_seconds": compiling}
 
 

@@ -59,7 +59,8 @@ def layer_adapters(params: Params) -> list[Params]:
     return [jax.tree.map(itemgetter(n), params["layers"]) for n in range(count)]
 
 
-def _beside(weights: Params, adapters: Params) -> Params:
+def beside(weights: Params, adapters: Params) -> Params:
+    """The weights with their adapters kept apart, as training needs them."""
     return weights | {name: weights[name] | own for name, own in adapters.items()}
 
 
@@ -97,7 +98,7 @@ def heads(top: Params, blame: Params | None, x: Array, packing: Packing) -> tupl
 def apply(
     sizes: DebertaSizes, params: Params, frozen: Params, batch: JudgeBatch
 ) -> tuple[Array, Array]:
-    """With the adapters beside the frozen weights, as training needs them. Blame is [row, piece]."""
+    """The whole judge as one function. Blame is [row, piece]."""
     adapters = layer_adapters(params)
     lower = sizes.layers - len(adapters)
     x = deberta.embed(sizes, frozen["norm"], batch.vectors)
@@ -105,6 +106,6 @@ def apply(
         x = layer(sizes, weights, x, batch.packing, batch.real)
     x = with_features(params["features"], x, batch.features)
     for weights, own in zip(frozen["layers"][lower:], adapters, strict=True):
-        x = layer(sizes, _beside(weights, own), x, batch.packing, batch.real)
-    labels, blame = heads(_beside(frozen["top"], params["top"]), params["blame"], x, batch.packing)
+        x = layer(sizes, beside(weights, own), x, batch.packing, batch.real)
+    labels, blame = heads(beside(frozen["top"], params["top"]), params["blame"], x, batch.packing)
     return labels, blame[batch.packing.slots]

@@ -1,7 +1,7 @@
 """DeBERTa-v3's forward pass (He et al. 2021), with its classifier.
 
-Attention has three terms: content to content, content to position, and position to content. Only
-distances enter, so their projections are worked out once, and a short row reads only a few.
+Positions enter only as distances, so their projections are worked out once, and a short row reads
+only a few.
 """
 
 from collections.abc import Iterable
@@ -12,7 +12,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 
-from vrnn_jax.nn.layers import MASKED, Params, exact_gelu, layer_norm, rows
+from vrnn_jax.nn.disentangled import attend
+from vrnn_jax.nn.layers import Params, exact_gelu, layer_norm, rows
 
 
 class DebertaSizes(NamedTuple):
@@ -69,17 +70,10 @@ def distance_rows(sizes: DebertaSizes, length: int) -> np.ndarray:
 def project_distances(
     sizes: DebertaSizes, query_key_value: Params, norm: Params, table: Array, used: Array
 ) -> Params:
-    """[head, size, distance] keys and queries of one layer, in the order that `_skew` needs."""
-    projected = dense(query_key_value, embed(sizes, norm, rows(table, used)))
+    """[head, size, distance] keys and queries of one layer, in the order that `attend` needs."""
+    projected = rows(dense(query_key_value, embed(sizes, norm, table)), used)
     q, k, _ = projected.reshape(len(used), 3, sizes.heads, -1).transpose(1, 2, 3, 0)
     return {"keys": k, "queries": jnp.roll(q[..., ::-1], 1, -1)}
-
-
-def _skew(x: Array) -> Array:
-    """[..., i, 2n] to [..., i, j] = x[i, n + j - i], by reshaping, which is cheaper than a gather."""
-    *batch, n, _ = x.shape
-    flat = x.reshape(*batch, -1)[..., n:]
-    return flat.reshape(*batch, n, 2 * n - 1)[..., :n]
 
 
 def embed(sizes: DebertaSizes, norm: Params, vectors: Array) -> Array:
@@ -97,12 +91,13 @@ def layer(
 ) -> Array:
     projected = rows(dense(weights["query_key_value"], x), slots)
     q, k, v = projected.reshape(*slots.shape, 3, sizes.heads, -1).transpose(2, 3, 0, 1, 4)
-    to_content = q @ k.swapaxes(-1, -2)
-    to_position = _skew(jnp.einsum("hrin,hnd->hrid", q, distances["keys"]))
-    from_position = _skew(jnp.einsum("hrjn,hnd->hrjd", k, distances["queries"])).swapaxes(-1, -2)
-    scores = (to_content + to_position + from_position) / (3 * q.shape[-1]) ** 0.5
-    attention = jax.nn.softmax(jnp.where(real[:, None], scores, MASKED))
-    attended = rows((attention @ v).transpose(1, 2, 0, 3).reshape(-1, sizes.width), places)
+    by_head = attend(
+        weights["query_key_value"]["w"].dtype,
+        (q, k, v),
+        (distances["keys"], distances["queries"]),
+        real,
+    )
+    attended = rows(by_head.transpose(1, 2, 0, 3).reshape(-1, sizes.width), places)
     x += dense(weights["attention_out"], attended)
     x = layer_norm(weights["attention_norm"], x, sizes.epsilon)
     change = dense(weights["contract"], exact_gelu(dense(weights["expand"], x)))

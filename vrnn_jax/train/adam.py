@@ -20,6 +20,7 @@ from vrnn_jax.store.npz import read_arrays, write_arrays
 from vrnn_jax.system.progress import Progress
 
 Loss = Callable[[Params, Any, Any, Array], Array]  # (params, frozen, batch, dropout key)
+Gradient = Callable[[Params, Any, Any, Any], tuple[Array, Params]]  # The last is (seed, step).
 Epoch = Callable[[np.random.Generator], Sequence[Callable[[], Any]]]  # Batches, made on demand.
 
 _WARM_UP = 0.06
@@ -65,13 +66,25 @@ def fit(
     plan: Plan,
     report: Callable[[Params], str] | None = None,
 ) -> Params:
-    """The moving average of the weights. A resumed run ends as an unbroken one would."""
+    """`descend`, with the gradient that JAX works out for `loss`."""
 
     def seeded_loss(params: Params, frozen: Any, batch: Any, step: Array) -> Array:
         return loss(params, frozen, batch, jax.random.fold_in(jax.random.key(step[0]), step[1]))
 
-    on, settings = runtime.mesh(), (plan.weight_decay, plan.batches_per_step)
     gradient_of = jax.jit(runtime.exact(jax.value_and_grad(seeded_loss)))
+    return descend(gradient_of, params, frozen, epoch, plan, report)
+
+
+def descend(
+    gradient_of: Gradient,
+    params: Params,
+    frozen: Any,
+    epoch: Epoch,
+    plan: Plan,
+    report: Callable[[Params], str] | None = None,
+) -> Params:
+    """The moving average of the weights. A resumed run ends as an unbroken one would."""
+    on, settings = runtime.mesh(), (plan.weight_decay, plan.batches_per_step)
     moments = jax.jit(_optimiser(*settings).init)(params)
     start = jax.tree.map(np.array, (params, params, moments))
     stages, unit = plan.epochs * plan.stages, "stage" if plan.stages > 1 else "epoch"

@@ -1,10 +1,10 @@
 """Fits the judge's adapters to training pairs."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from jax import Array
@@ -15,17 +15,19 @@ from vrnn_jax.arrays.forest import round_up
 from vrnn_jax.arrays.judgements import JudgeBatch, judge_batch, length_for, shortest_for
 from vrnn_jax.experiment.judge.pairs import TrainingPair
 from vrnn_jax.judge.backbone import Backbone
-from vrnn_jax.models import judging
 from vrnn_jax.nn.layers import Params
 from vrnn_jax.store.judge_weights import EMBEDDINGS, label_order
 from vrnn_jax.store.npz import flatten
 from vrnn_jax.system.cache import cache_dir, code_fingerprint
 from vrnn_jax.text.pretrained import Checkpoint
 from vrnn_jax.train import adam
-from vrnn_jax.train.judge_loss import Targets, judge_loss
+from vrnn_jax.train.judge_gradient import loss_and_gradient
+from vrnn_jax.train.judge_loss import Targets
 
 # Of a batch on each device. On a CPU, more slots are slower, and a small table needs many steps.
-_MOST_SLOTS, _MOST_ROWS = 1024, 16
+_MOST_SLOTS, _MOST_ROWS = 512, 8
+_SPARE_SLOTS = 32
+_BATCHES_AT_ONCE = 2  # In a step. It is not the number of cores, so that those change no result.
 _ALLOWED = {
     "entailment": (True, False, False),
     "neutral": (False, True, False),
@@ -34,27 +36,39 @@ _ALLOWED = {
 }
 
 
+class Step(NamedTuple):
+    batches: list[list[TrainingPair]]
+    length: int
+
+    def arrays(self, files: Checkpoint) -> list[tuple[JudgeBatch, Targets]]:
+        return [training_batch(files, own, self.length) for own in self.batches]
+
+
 def _room(length: int) -> tuple[int, int]:
-    """The rows and slots of a batch, in which pairs of the usual size fill both."""
+    """The rows and slots of a batch, which pairs of the usual size nearly fill."""
     usual, devices = (shortest_for(length) + length) // 2, runtime.mesh().shape[runtime.DATA]
     rows = min(_MOST_ROWS, _MOST_SLOTS // usual)
-    return rows * devices, max(length, round_up(rows * usual, 32)) * devices
+    slots = min(rows * length, max(length, round_up(rows * usual + _SPARE_SLOTS, 32)))
+    return rows * devices, slots * devices
 
 
-def shuffled_batches(
-    pairs: Sequence[TrainingPair], rng: np.random.Generator
-) -> list[tuple[list[TrainingPair], int]]:
-    batches = list[tuple[list[TrainingPair], int]]()
-    lengths = [length_for(x.encoded) for x in pairs]
+def _filled(pairs: Iterable[TrainingPair], length: int) -> Iterator[list[TrainingPair]]:
+    (rows, slots), own = _room(length), list[TrainingPair]()
+    for pair in pairs:
+        if len(own) == rows or sum(len(x.encoded.ids) for x in (*own, pair)) > slots:
+            yield own
+            own = []
+        own.append(pair)
+    yield own
+
+
+def shuffled_steps(pairs: Sequence[TrainingPair], rng: np.random.Generator) -> list[Step]:
+    steps, lengths = list[Step](), [length_for(x.encoded) for x in pairs]
     for length, numbers in by_shape(lengths, rng.permutation(len(pairs)).tolist()).items():
-        (rows, slots), own = _room(length), list[TrainingPair]()
-        for pair in (pairs[i] for i in numbers):
-            if len(own) == rows or sum(len(x.encoded.ids) for x in (*own, pair)) > slots:
-                batches.append((own, length))
-                own = []
-            own.append(pair)
-        batches.append((own, length))
-    return [batches[i] for i in rng.permutation(len(batches))]
+        batches = list(_filled((pairs[i] for i in numbers), length))
+        starts = range(0, len(batches), _BATCHES_AT_ONCE)
+        steps += [Step(batches[i : i + _BATCHES_AT_ONCE], length) for i in starts]
+    return [steps[i] for i in rng.permutation(len(steps))]
 
 
 def training_batch(
@@ -94,12 +108,10 @@ def fit_adapters(
     plan: adam.Plan,
     report: Callable[[Params], str] | None = None,
 ) -> Params:
-    def loss(params: Params, frozen: Params, batch: Any, _: Array) -> Array:
-        return judge_loss(*judging.apply(backbone.sizes, params, frozen, batch[0]), batch[1])
+    def gradient_of(params: Params, frozen: Params, batches: Any, _: Any) -> tuple[Array, Params]:
+        return loss_and_gradient(backbone.sizes, params, frozen, batches)
 
     def epoch(rng: np.random.Generator) -> list[Callable[[], Any]]:
-        return [
-            partial(training_batch, backbone.files, *own) for own in shuffled_batches(pairs, rng)
-        ]
+        return [partial(x.arrays, backbone.files) for x in shuffled_steps(pairs, rng)]
 
-    return adam.fit(loss, params, backbone.frozen_weights(), epoch, plan, report)
+    return adam.descend(gradient_of, params, backbone.frozen_weights(), epoch, plan, report)
