@@ -20,13 +20,13 @@ from work import (
     TURN_SECONDS,
     both_ways,
     endless_pairs,
+    longer_pairs,
     median_seconds,
     on_unseen,
     peak_mb,
     seconds,
     serve,
     summaries,
-    text_pairs,
     unseen_pairs,
     varied,
     verdict_pairs,
@@ -155,10 +155,9 @@ def judge(precision: str) -> dict[str, Any]:
 
 def other_lengths(name: str) -> dict[str, Any]:
     """After a first pair, how many times as long a text takes as its own repeat."""
-    model, pairs, ratios = vrnn_jax.load(name), text_pairs(), {}
+    model, ratios = vrnn_jax.load(name), {}
     model.explain(*FIRST_PAIR)
-    for count in (1, 2, 4, 8, 16):
-        a, b = (" ".join(side) for side in zip(*pairs[count : 2 * count], strict=True))
+    for a, b in longer_pairs():
         first, *repeats = (seconds(partial(model.explain, a, b)) for _ in range(4))
         ratios[len(a.split())] = first, median(repeats)
     return {

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -15,7 +16,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from absl import app, flags
-from work import CORES, ENSEMBLE, FIRST_PAIR, L2, TURNS
+from work import CORES, ENSEMBLE, FIRST_PAIR, L2, TURNS, longer_pairs
 
 from vrnn_jax.config import Config
 from vrnn_jax.render.runs import align_columns
@@ -191,6 +192,24 @@ def processes(scratch: Path, notes: Figures) -> Iterator[Race]:
     yield Race("train_process", 3, ours, peer)
 
 
+def _new_lengths(name: str, scratch: Path) -> float:
+    """At worst, how many times as long a command takes for a longer text as for its repeat. Each
+    length gets its own copy of a cache that has seen one short pair."""
+    explain, seen = ("-m", "vrnn_jax", "explain", f"--model={name}"), scratch / f"{name}-short"
+    _process(*explain, *FIRST_PAIR, VRNN_CACHE_DIR=str(seen))
+    ratios = []
+    for pair in longer_pairs():
+        own = scratch / f"{name}-longer"
+        shutil.copytree(seen, own)
+        first, *repeats = (
+            _process(*explain, "--", *pair, VRNN_CACHE_DIR=str(own))[1]["seconds"] for _ in range(3)
+        )
+        ratios.append(first / median(repeats))
+        print(name, len(pair[0].split()), "words", first, repeats, file=sys.stderr)
+        shutil.rmtree(own)
+    return max(ratios)
+
+
 def waiting(scratch: Path, notes: Figures) -> Iterator[Race]:
     """One pair as a whole command, in units of importing JAX."""
     models = ("fast", "best")
@@ -200,6 +219,7 @@ def waiting(scratch: Path, notes: Figures) -> Iterator[Race]:
     for name, own in zip(models, timed, strict=True):
         notes[f"one_pair_{name}_warm_units"] = own["seconds"] / unit["seconds"]
         notes[f"one_pair_{name}_cold_units"] = own["cold_seconds"] / unit["seconds"]
+        notes[f"new_length_{name}_worst_ratio"] = _new_lengths(name, scratch)
         for cache in ("cold", "warm"):
             later = _task("ours", "other_lengths", name, VRNN_CACHE_DIR=str(scratch / name))
             notes |= {

@@ -72,6 +72,13 @@ def verdict_pairs() -> list[Pairs]:
     ]
 
 
+def longer_pairs() -> Pairs:
+    """Of 1 to 16 sentences a side."""
+    pairs = text_pairs()
+    sides = (zip(*pairs[count : 2 * count], strict=True) for count in (1, 2, 4, 8, 16))
+    return [(" ".join(a), " ".join(b)) for a, b in sides]
+
+
 def both_ways(pairs: Pairs) -> Pairs:
     return pairs + [(b, a) for a, b in pairs]
 

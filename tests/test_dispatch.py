@@ -23,12 +23,12 @@ def test_every_sequence_is_in_one_batch_that_holds_it(sizes):
 
 def test_a_few_sequences_go_side_by_side_with_little_padding():
     assert plan_batches([20, 50], threads=2) == [((32, 1, 32), [0]), ((64, 1, 64), [1])]
-    assert plan_batches([20, 21, 22], threads=2) == [((32, *room(32)), [2, 1, 0])]
+    assert plan_batches([20, 21, 22], threads=2) == [((32, *room(32)), [2, 0, 1])]
 
 
 def test_packing_wastes_little():
     sizes = np.random.default_rng(0).integers(17, 33, 1000).tolist()
-    assert sum(room(length)[1] for length, _ in fill_batches(sizes)) < 1.05 * sum(sizes)
+    assert sum(room(length)[1] for length, _ in fill_batches(sizes)) < 1.04 * sum(sizes)
 
 
 def test_short_sequences_take_the_padding_of_a_long_one():

@@ -1,4 +1,4 @@
-"""Sentence pairs as the matching head reads them, in a short ladder of shapes."""
+"""Sentence pairs as the matching head reads them."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -9,7 +9,7 @@ from vrnn_jax.arrays.batching import PADDING, length_mask, scatter, word_columns
 from vrnn_jax.arrays.forest import cut_tree, depths
 from vrnn_jax.arrays.pieces import Pieces, in_rows, pair_pieces, sentence_pieces
 from vrnn_jax.text.encoder_files import EncoderFiles
-from vrnn_jax.text.words import lexicon
+from vrnn_jax.text.words import Word, lexicon
 from vrnn_jax.types import ROOT, Sentence
 
 
@@ -19,7 +19,6 @@ class Shape(NamedTuple):
     chunks: int
 
 
-# Training has fewer, because each takes long to compile. Both end in the same largest one.
 TRAINING_SHAPES = (
     Shape(24, 12, 6),
     Shape(34, 18, 9),
@@ -27,13 +26,7 @@ TRAINING_SHAPES = (
     Shape(128, 72, 36),
     Shape(320, 72, 72),
 )
-SHAPES = (
-    Shape(30, 10, 4),
-    Shape(34, 14, 5),
-    Shape(38, 16, 7),
-    Shape(46, 22, 10),
-    *TRAINING_SHAPES[2:],
-)
+LARGEST = TRAINING_SHAPES[-1]
 
 
 class GridBatch(NamedTuple):
@@ -47,7 +40,12 @@ class GridBatch(NamedTuple):
     pieces: Pieces | None = None  # For the transformer.
     levels: Any = None  # For trees: the level at which the fold visits the word,
     parent_levels: Any = None  # and its parent's, or PADDING.
-    piece_states: Any = None  # [pair, piece, ·] for each view, if the transformer has run already.
+    word_states: Any = None  # For each view, in place of `pieces`, if the transformer has run.
+
+
+def size_of(a: Sentence, b: Sentence) -> tuple[int, int]:
+    """The most words and the most chunks that a side has."""
+    return max(len(a.tokens), len(b.tokens)), max(len(a.chunks), len(b.chunks))
 
 
 class GridBatcher:
@@ -67,18 +65,23 @@ class GridBatcher:
     def pieces(self, tokens: Sequence[str]) -> np.ndarray:
         return sentence_pieces([self._lookup(token) for token in tokens], self._encoder)
 
-    def shape(self, a: Sentence, b: Sentence, ladder: Sequence[Shape] = SHAPES) -> Shape | None:
+    def shape(self, a: Sentence, b: Sentence, ladder: Sequence[Shape]) -> Shape | None:
         """The smallest that holds the pair."""
         pieces = self.count_pieces(a.tokens + b.tokens) + 4
-        words, chunks = max(len(a.tokens), len(b.tokens)), max(len(a.chunks), len(b.chunks))
+        words, chunks = size_of(a, b)
         fitting = (
             s for s in ladder if pieces <= s.pieces and words <= s.words and chunks <= s.chunks
         )
         return next(fitting, None)
 
     def batch(
-        self, pairs: Sequence[tuple[Sentence, Sentence]], rows: int, shape: Shape
+        self,
+        pairs: Sequence[tuple[Sentence, Sentence]],
+        rows: int,
+        shape: Shape,
+        piece_states: Sequence[Sequence[np.ndarray]] = (),
     ) -> GridBatch:
+        """`piece_states` has the transformer's views of each pair, if it has run already."""
         sentences = [sentence for pair in pairs for sentence in pair]
         words = [[self._lookup(token) for token in sentence.tokens] for sentence in sentences]
         mask = length_mask(list(map(len, words)), 2 * rows, shape.words).reshape(rows, 2, -1)
@@ -96,7 +99,12 @@ class GridBatcher:
             scatter(columns.traits, mask, np.float32),
             scatter(chunks, mask, np.int32, PADDING),
         )
-        if self._with_pieces:
+        if piece_states:
+            pooling = map(_pooling, words[::2], words[1::2])
+            views = zip(*map(np.matmul, pooling, map(np.stack, piece_states)), strict=True)
+            pooled = [scatter(np.concatenate(x), mask, np.float32) for x in views]
+            batch = batch._replace(word_states=pooled)
+        elif self._with_pieces:
             joined = [self._pair_pieces(a, b) for a, b in pairs]
             batch = batch._replace(pieces=in_rows(joined, rows, shape.pieces))
         if not self._with_trees:
@@ -109,6 +117,17 @@ class GridBatcher:
 
     def _pair_pieces(self, a: Sentence, b: Sentence) -> np.ndarray:
         return pair_pieces(self.pieces(a.tokens), self.pieces(b.tokens))
+
+
+def _pooling(a: Sequence[Word], b: Sequence[Word]) -> np.ndarray:
+    """[word, piece] Each word of the pair is the mean of its pieces."""
+    first, second = ([len(word.pieces) for word in side] for side in (a, b))
+    owners = np.repeat(
+        [PADDING, *range(len(a)), PADDING, *range(len(a), len(a) + len(b)), PADDING],
+        [1, *first, 2, *second, 1],
+    )
+    shares = 1 / np.maximum(first + second, 1, dtype=np.float32)
+    return (owners == np.arange(len(shares))[:, None]) * shares[:, None]
 
 
 def _tree_levels(sentence: Sentence) -> list[tuple[int, int]]:

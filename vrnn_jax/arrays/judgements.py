@@ -12,7 +12,7 @@ from vrnn_jax.arrays.pieces import Packing, packing_of
 
 LENGTHS = (32, 64, 96, 128, 160, 192, 224, 256, 320, 384, 512)
 LONE_LENGTHS = (32, 64, 128, 256, 320, 384, 512)  # From 256, a full batch has one row too.
-_FEWEST_SLOTS, _MOST_SLOTS, _USUAL_ROWS = 192, 448, 3  # Of a full batch.
+_MOST_SLOTS, _USUAL_SLOTS = 448, 384  # Of a full batch. Products of fewer rows are slower.
 
 
 class WordFeature(IntEnum):
@@ -61,7 +61,7 @@ def shortest_for(length: int) -> int:
 
 def room(length: int) -> tuple[int, int]:
     """The rows and slots of a batch. Attention is paid for every row, so only as many as can fill."""
-    slots = max(_FEWEST_SLOTS, length * max(1, min(_USUAL_ROWS, _MOST_SLOTS // length)))
+    slots = _USUAL_SLOTS if length <= _USUAL_SLOTS // 3 else length * max(1, _MOST_SLOTS // length)
     return slots // shortest_for(length), slots
 
 

@@ -13,6 +13,7 @@ from vrnn_jax.text.words import Word
 LENGTHS = (16, 32, 64, 128, 320)
 LONE_LENGTHS = LENGTHS[1:]
 _SLOTS = 320  # In a batch.
+_OVERHEAD = 32  # Reading the weights for a batch takes as long as this many slots.
 
 
 class Pieces(NamedTuple):
@@ -78,13 +79,22 @@ def plan_batches(
     lone_ladder: Sequence[int] = LONE_LENGTHS,
     room: Callable[[int], tuple[int, int]] = room,
 ) -> list[tuple[BatchShape, list[int]]]:
-    """Full batches do the most work in a second. But if there is a thread for every sequence,
-    they finish soonest side by side, each in a batch of its own length."""
-    if len(sizes) > threads:
-        filled = fill_batches(sizes, ladder, room)
-        return [(BatchShape(length, *room(length)), numbers) for length, numbers in filled]
-    lengths = (next(length for length in lone_ladder if size <= length) for size in sizes)
-    return [(BatchShape(length, 1, length), [i]) for i, length in enumerate(lengths)]
+    """Full batches do the most work in a second. But if there is a thread for every sequence, or
+    a batch would be mostly padding, they finish sooner each in a batch of its own length."""
+    batches = []
+    for length, numbers in fill_batches(sizes, ladder, room):
+        shape = BatchShape(length, *room(length))
+        alone = [next(x for x in lone_ladder if sizes[i] <= x) for i in numbers]
+        if len(sizes) <= threads or sum(alone) + _OVERHEAD * (len(alone) - 1) < shape.slots:
+            batches += [(BatchShape(x, 1, x), [i]) for x, i in zip(alone, numbers, strict=True)]
+        else:
+            batches.append((shape, numbers))
+    return batches
+
+
+def general_batches(sizes: Sequence[int]) -> list[tuple[BatchShape, list[int]]]:
+    """In as few shapes as can be."""
+    return [(BatchShape(x, *room(x)), own) for x, own in fill_batches(sizes, LENGTHS[-2:])]
 
 
 def fill_batches(
@@ -97,9 +107,13 @@ def fill_batches(
     waiting, batches = sorted(range(len(sizes)), key=sizes.__getitem__), []
     while waiting:
         length = next(length for length in ladder if sizes[waiting[-1]] <= length)
+        shorter = max((x for x in ladder if x < length), default=0)
+        shortest = bisect_right(waiting, shorter, key=sizes.__getitem__)
         (rows, free), own = room(length), list[int]()
         while len(own) < rows and (fitting := bisect_right(waiting, free, key=sizes.__getitem__)):
-            own.append(waiting.pop(fitting - 1))
+            # If the shortest of this length were left to the end, they would run out of rows.
+            takes_short = len(own) % 2 and free > 2 * length
+            own.append(waiting.pop(min(shortest, fitting - 1) if takes_short else fitting - 1))
             free -= sizes[own[-1]]
         batches.append((length, own))
     return batches

@@ -11,7 +11,6 @@ from vrnn_jax.arrays.grids import GridBatch, GridBatcher, Shape
 from vrnn_jax.text.readings import Reading
 from vrnn_jax.types import Sentence, Span
 
-REVIEW_SHAPES = (Shape(0, 16, 8), Shape(0, 36, 18), Shape(0, 72, 36), Shape(0, 72, 72))
 N_MARKS = 2
 
 
@@ -42,9 +41,12 @@ class ReviewBatch(NamedTuple):
     judged: JudgeStates | None
 
 
-def review_shape(a: Side, b: Side, ladder: Sequence[Shape] = REVIEW_SHAPES) -> Shape | None:
-    words = max(len(a.reading.words), len(b.reading.words))
-    chunks = max(len(a.chunks), len(b.chunks))
+def review_size(a: Side, b: Side) -> tuple[int, int]:
+    return max(len(a.reading.words), len(b.reading.words)), max(len(a.chunks), len(b.chunks))
+
+
+def review_shape(a: Side, b: Side, ladder: Sequence[Shape]) -> Shape | None:
+    words, chunks = review_size(a, b)
     return next((s for s in ladder if words <= s.words and chunks <= s.chunks), None)
 
 

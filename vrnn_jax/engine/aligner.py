@@ -10,8 +10,8 @@ import jax
 import numpy as np
 
 from vrnn_jax import runtime
-from vrnn_jax.arrays.batching import group_by_shape, length_mask, scatter
-from vrnn_jax.arrays.grids import SHAPES, GridBatch, GridBatcher, Shape
+from vrnn_jax.arrays.grids import LARGEST, GridBatch, GridBatcher, Shape, size_of
+from vrnn_jax.arrays.ladder import Ladder, Rung
 from vrnn_jax.decode import passages
 from vrnn_jax.decode.figures import respect_figures
 from vrnn_jax.decode.grid import Grid, average, identity_grid
@@ -30,8 +30,17 @@ from vrnn_jax.text.vectors import Vectors
 from vrnn_jax.types import Pair, Sentence
 
 _WHOLE_TEXT_TOKENS = 36  # Texts as short as this are read in one piece, however many sentences.
-_WORDS_PER_BATCH = 280
 _TOKENS_AT_ONCE = 25_000  # Bounds the memory that their states take.
+# Sizes are the words and chunks of a side.
+_TIGHT = (
+    Rung((10, 4), 28),
+    Rung((14, 5), 20),
+    Rung((16, 7), 17),
+    Rung((22, 10), 12),
+    Rung((22, 10), 1),
+    Rung((36, 18), 1),
+)
+_GENERAL = (Rung((72, 36), 1), Rung((LARGEST.words, LARGEST.chunks), 1))
 
 
 class Alignment(NamedTuple):
@@ -67,10 +76,6 @@ def _compiled(spec: MatchSpec, sizes: BertSizes, chunks: int, mesh: Any) -> Any:
     return programs.for_batches(grids, mesh, "grids", spec, sizes, chunks)
 
 
-def _rows(shape: Shape) -> int:
-    return max(1, _WORDS_PER_BATCH // shape.words)
-
-
 class Aligner:
     """One member's weights, or an ensemble's."""
 
@@ -89,6 +94,7 @@ class Aligner:
         self.encoder, self.decoding = encoder, decoding
         self.needs_trees = needs_trees(spec.arch)
         self.batcher, self._mesh = batcher_for(spec, encoder, vectors), runtime.mesh()
+        self.ladder = Ladder(_TIGHT, _GENERAL)
 
     @classmethod
     def from_saved(cls, saved: Saved, vectors: Vectors, encoder: EncoderFiles) -> "Aligner":
@@ -120,15 +126,16 @@ class Aligner:
         return [runtime.put(merged(member, frozen), self._mesh) for member in self.members]
 
     def _fits(self, sentence: Sentence) -> bool:
-        largest, pieces = SHAPES[-1], self.batcher.count_pieces(sentence.tokens)
-        return len(sentence.tokens) <= largest.words and pieces + 2 <= largest.pieces // 2
+        pieces = self.batcher.count_pieces(sentence.tokens)
+        return len(sentence.tokens) <= LARGEST.words and pieces + 2 <= LARGEST.pieces // 2
 
     def raw_grids(self, pairs: Sequence[tuple[Sentence, Sentence]]) -> Iterator[Grid]:
         """The network's own output, for pairs that fit a shape."""
         ends = accumulate(len(a.tokens) + len(b.tokens) for a, b in pairs)
         for _, marked in groupby(zip(ends, pairs, strict=True), lambda x: x[0] // _TOKENS_AT_ONCE):
             part = [pair for _, pair in marked]
-            each = (self._member_grids(n, part) for n in range(len(self.members)))
+            batches = self.ladder.batches([size_of(a, b) for a, b in part])
+            each = (self._member_grids(n, part, batches) for n in range(len(self.members)))
             yield from (average(list(members)) for members in zip(*each, strict=True))
 
     def read_pieces(self, pairs: Sequence[tuple[Sentence, Sentence]], member: int = 0) -> Any:
@@ -139,23 +146,22 @@ class Aligner:
         return piece_states(sizes, weights, pairs, self.batcher.pieces, self._mesh)
 
     def _member_grids(
-        self, member: int, pairs: Sequence[tuple[Sentence, Sentence]]
+        self,
+        member: int,
+        pairs: Sequence[tuple[Sentence, Sentence]],
+        batches: list[tuple[Rung, list[int]]],
     ) -> Iterator[Grid]:
         params, sizes = self._weights[member][0], self.encoder.sizes
         states = self.read_pieces(pairs, member)
 
-        def build(shape: Shape, numbers: list[int]) -> GridBatch:
-            batch = self.batcher.batch([pairs[i] for i in numbers], _rows(shape), shape)
-            if not states:
-                return batch
-            views = list(zip(*(states[i] for i in numbers), strict=True))
-            mask = length_mask(list(map(len, views[0])), _rows(shape), shape.pieces)
-            return batch._replace(
-                piece_states=[scatter(np.concatenate(x), mask, np.float32) for x in views]
-            )
+        def build(rung: Rung, numbers: list[int]) -> GridBatch:
+            own = [states[i] for i in numbers] if states else []
+            shape = Shape(LARGEST.pieces, *rung.size)
+            return self.batcher.batch([pairs[i] for i in numbers], rung.rows, shape, own)
 
-        def run(shape: Shape, batch: GridBatch) -> Any:
-            return _compiled(self.spec, sizes, shape.chunks, self._mesh)((params, {}), batch)
+        def run(rung: Rung, batch: GridBatch) -> Any:
+            _, chunks = rung.size
+            return _compiled(self.spec, sizes, chunks, self._mesh)((params, {}), batch)
 
         def split(numbers: list[int], outputs: Any) -> Iterator[Grid]:
             links, labels, tags, similarity = outputs
@@ -163,8 +169,7 @@ class Aligner:
                 cells = (row, *(slice(len(side.chunks)) for side in pairs[number]))
                 yield Grid(links[cells], labels[cells], tags[cells], float(similarity[row]))
 
-        shapes: list[Any] = [self.batcher.shape(a, b) for a, b in pairs]
-        return dispatch.run_batches(group_by_shape(shapes, _rows), build, run, split, self._mesh)
+        return dispatch.run_batches(batches, build, run, split, self._mesh)
 
     def segments(self, a: Passage, b: Passage) -> tuple[Passage, Passage]:
         if all(sum(len(s.tokens) for s in side) <= _WHOLE_TEXT_TOKENS for side in (a, b)):

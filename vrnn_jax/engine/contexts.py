@@ -7,13 +7,29 @@ from typing import Any
 import numpy as np
 from jax.sharding import Mesh
 
-from vrnn_jax.arrays.pieces import BatchShape, packed, pair_pieces, plan_batches
+from vrnn_jax.arrays.pieces import BatchShape, general_batches, packed, pair_pieces, plan_batches
 from vrnn_jax.models.pair_encoders import attention_bias, looking
 from vrnn_jax.nn import transformer
 from vrnn_jax.nn.layers import Params
 from vrnn_jax.runtime import dispatch, programs
 from vrnn_jax.text.encoder_files import BertSizes
 from vrnn_jax.types import Sentence
+
+# Until a process has read so many sequences, tight shapes would save less than their compiling costs.
+_sequences_to_wait_for = 256
+
+
+def use_every_shape() -> None:
+    global _sequences_to_wait_for
+    _sequences_to_wait_for = 0
+
+
+def _batches(sizes: Sequence[int]) -> list[tuple[BatchShape, list[int]]]:
+    global _sequences_to_wait_for
+    _sequences_to_wait_for -= len(sizes)
+    if _sequences_to_wait_for > 0:
+        return general_batches(sizes)
+    return plan_batches(sizes, dispatch.threads())
 
 
 def _embed(sizes: BertSizes, weights: Params, batch: Any) -> Any:
@@ -50,7 +66,7 @@ def _read(
     def split(numbers: list[int], outputs: np.ndarray) -> list[np.ndarray]:
         return np.split(outputs, np.cumsum([len(sequences[i]) for i in numbers]))[:-1]
 
-    batches = plan_batches(list(map(len, sequences)), dispatch.threads())
+    batches = _batches(list(map(len, sequences)))
     return list(dispatch.run_batches(batches, build, lambda _, batch: run(batch), split, mesh))
 
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vrnn_jax.arrays.reviews import REVIEW_SHAPES, Side
+from vrnn_jax.arrays.grids import LARGEST
+from vrnn_jax.arrays.reviews import Side
 from vrnn_jax.decode.grid import Grid
 from vrnn_jax.decode.opinions import Opinion, blend_into, combine, evident_opinion, parts_to_judge
 from vrnn_jax.decode.passages import Passage, join
@@ -47,7 +48,7 @@ def _parts(pair: AlignedPair) -> list[tuple[_Excerpt, _Excerpt]]:
     if evidently_same(first, second):
         parts = [(list(range(len(a))), list(range(len(b))))]
     else:
-        parts = parts_to_judge(a, b, pair.grid, REVIEW_SHAPES[-1].words)
+        parts = parts_to_judge(a, b, pair.grid, LARGEST.words)
     return [(_excerpt(a, first, in_a), _excerpt(b, second, in_b)) for in_a, in_b in parts]
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from vrnn_jax import runtime
 from vrnn_jax.arrays.batching import group_by_shape
+from vrnn_jax.arrays.ladder import Ladder, Rung
 from vrnn_jax.arrays.sentences import SyntaxBatch, syntax_batch
 from vrnn_jax.decode.trees import best_tree
 from vrnn_jax.errors import InputError
@@ -23,9 +24,10 @@ from vrnn_jax.text.tokens import tokenize
 from vrnn_jax.text.words import lexicon
 from vrnn_jax.types import Pair, Sentence, spans_from_starts
 
-LENGTHS = (12, 24, 64, 256, 1024)  # Fewer than in training, since a user waits for each to compile.
-MAX_TOKENS = LENGTHS[-1]
-_TOKENS_PER_BATCH = 768
+MAX_TOKENS = 1024
+_TIGHT = (Rung((12,), 64), Rung((24,), 32), Rung((24,), 2))
+_GENERAL = (Rung((72,), 10), Rung((256,), 3), Rung((MAX_TOKENS,), 1))
+_OPENING_TOKENS, _OPENINGS_PER_BATCH = 24, 32  # What is tagged, to tell a command.
 # The tags of Universal Dependencies, in the order that training gives them.
 _TAGS = (
     "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN",
@@ -52,13 +54,7 @@ def _opens_with_a_verb(tags: Sequence[str]) -> bool:
     return next((x in _VERBS for x in tags if x in (*_VERBS, *_NOUNS)), False)
 
 
-def _rows(length: int) -> int:
-    return max(1, _TOKENS_PER_BATCH // length)
-
-
 class Parser:
-    """A sentence's result doesn't depend on its neighbours: each length has one batch shape."""
-
     def __init__(self, params: Params, encoder: EncoderFiles):
         runtime.use_compile_cache()
         self._mesh = runtime.mesh()
@@ -66,15 +62,16 @@ class Parser:
         self._with_trees = programs.for_batches(_chunks_and_arcs, self._mesh, "trees")
         self._without_trees = programs.for_batches(_chunks_only, self._mesh, "chunks")
         self._tagger = programs.for_batches(_parts_of_speech, self._mesh, "tags")
+        self.ladder = Ladder(_TIGHT, _GENERAL)
 
     def are_commands(self, texts: Sequence[str]) -> list[bool]:
         """Whether each has a verb before any subject, at its start or after an opening clause."""
-        length = LENGTHS[1]
+        length = _OPENING_TOKENS
         sentences = [tokenize(text).tokens[:length] or (".",) for text in texts]
 
         def build(_: int, members: list[int]) -> SyntaxBatch:
             words = [list(map(self._lookup, sentences[i])) for i in members]
-            return syntax_batch(words, _rows(length), length)
+            return syntax_batch(words, _OPENINGS_PER_BATCH, length)
 
         def split(members: list[int], numbers: Any) -> Iterator[bool]:
             for row, tokens in enumerate(sentences[i] for i in members):
@@ -82,7 +79,7 @@ class Parser:
                 is_fronted = tags[0] in ("SCONJ", "ADP", "PART") and "," in tokens
                 yield _opens_with_a_verb(tags[tokens.index(",") if is_fronted else 0 :])
 
-        batches = group_by_shape([length] * len(sentences), _rows)
+        batches = group_by_shape([length] * len(sentences), lambda _: _OPENINGS_PER_BATCH)
         found = dispatch.run_batches(
             batches, build, lambda _, batch: self._tagger(self._params, batch), split, self._mesh
         )
@@ -94,9 +91,9 @@ class Parser:
         distinct = [tokens for tokens in dict.fromkeys(map(tuple, sentences)) if tokens]
         run = self._with_trees if trees else self._without_trees
 
-        def build(length: int, members: list[int]) -> SyntaxBatch:
+        def build(rung: Rung, members: list[int]) -> SyntaxBatch:
             words = [[self._lookup(token) for token in distinct[i]] for i in members]
-            return syntax_batch(words, _rows(length), length)
+            return syntax_batch(words, rung.rows, *rung.size)
 
         def split(members: list[int], outputs: Any) -> Iterator[Sentence]:
             starts, arcs = outputs
@@ -107,7 +104,7 @@ class Parser:
                 cuts = 0.5 + np.tanh(starts[row, 1:size] / 2) / 2
                 yield Sentence(tokens, chunks, heads, (1.0, *cuts.tolist()))
 
-        batches = group_by_shape([next(x for x in LENGTHS if x >= len(s)) for s in distinct], _rows)
+        batches = self.ladder.batches([(len(tokens),) for tokens in distinct])
         found = dispatch.run_batches(
             batches, build, lambda _, batch: run(self._params, batch), split, self._mesh
         )

@@ -7,9 +7,9 @@ from typing import Any
 import jax
 
 from vrnn_jax import runtime
-from vrnn_jax.arrays.batching import group_by_shape
-from vrnn_jax.arrays.grids import GridBatcher, Shape
-from vrnn_jax.arrays.reviews import ReviewBatch, Side, review_batch, review_shape
+from vrnn_jax.arrays.grids import LARGEST, GridBatcher, Shape
+from vrnn_jax.arrays.ladder import Ladder, Rung
+from vrnn_jax.arrays.reviews import ReviewBatch, Side, review_batch, review_size
 from vrnn_jax.decode.grid import Grid
 from vrnn_jax.decode.opinions import Checking, Judging, Marking, Opinion, scaled
 from vrnn_jax.judge.backbone import open_backbone
@@ -25,7 +25,9 @@ from vrnn_jax.text.encoder_files import EncoderFiles
 from vrnn_jax.text.pretrained import Pretrained
 from vrnn_jax.text.vectors import PcaVectors
 
-_WORDS_PER_BATCH = 128
+# Sizes are the words and chunks of a side.
+_TIGHT = (Rung((10, 5), 16), Rung((16, 8), 8), Rung((16, 8), 1), Rung((36, 18), 1))
+_GENERAL = (Rung((72, 36), 1), Rung((LARGEST.words, LARGEST.chunks), 1))
 _PAIRS_AT_ONCE = 128  # Bounds the memory of the judge's states, and the wait for a result.
 
 Sides = tuple[Side, Side]
@@ -39,10 +41,6 @@ def _compiled(spec: ReviewSpec, chunks: int, mesh: Any) -> Any:
         return tuple(map(jax.nn.sigmoid, words)), probabilities(grids)[:3]
 
     return programs.for_batches(review, mesh, "review", spec, chunks)
-
-
-def _rows(shape: Shape) -> int:
-    return max(1, _WORDS_PER_BATCH // shape.words)
 
 
 class Reviewer:
@@ -67,6 +65,7 @@ class Reviewer:
         )
         self.word_vectors = PcaVectors(encoder, {"mean": weights["mean_vector"]}).table
         self.batcher = GridBatcher(encoder, self.word_vectors, False, False)
+        self.ladder = Ladder(_TIGHT, _GENERAL)
 
     @classmethod
     def from_saved(
@@ -126,11 +125,13 @@ class Reviewer:
             )
 
     def _review(self, pairs: list[Sides]) -> Iterator[tuple[Opinion, Grid]]:
-        def build(shape: Shape, numbers: list[int]) -> ReviewBatch:
-            return review_batch(self.batcher, [pairs[i] for i in numbers], _rows(shape), shape)
+        def build(rung: Rung, numbers: list[int]) -> ReviewBatch:
+            own = [pairs[i] for i in numbers]
+            return review_batch(self.batcher, own, rung.rows, Shape(0, *rung.size))
 
-        def run(shape: Shape, batch: ReviewBatch) -> Any:
-            return _compiled(self.spec, shape.chunks, self._mesh)(self._on_device, batch)
+        def run(rung: Rung, batch: ReviewBatch) -> Any:
+            _, chunks = rung.size
+            return _compiled(self.spec, chunks, self._mesh)(self._on_device, batch)
 
         def split(numbers: list[int], outputs: Any) -> Iterator[tuple[Opinion, Grid]]:
             (word_links, blame, follows), (links, labels, tags) = outputs
@@ -145,5 +146,5 @@ class Reviewer:
                     Grid(links[cells], labels[cells], tags[cells], None),
                 )
 
-        shapes: list[Any] = [review_shape(a, b) for a, b in pairs]
-        return dispatch.run_batches(group_by_shape(shapes, _rows), build, run, split, self._mesh)
+        batches = self.ladder.batches([review_size(a, b) for a, b in pairs])
+        return dispatch.run_batches(batches, build, run, split, self._mesh)

@@ -67,10 +67,9 @@ def transformer_encoder(sizes: BertSizes, rank: int) -> Network:
         }
 
     def apply(params: Params, frozen: Params, batch: GridBatch, key: Array | None) -> list[Array]:
-        pieces, views = batch.pieces, batch.piece_states
-        assert pieces is not None
-        if views is None:
-            views = _read(sizes, params, frozen, pieces, key)
+        if (pieces := batch.pieces) is None:
+            return batch.word_states
+        views = _read(sizes, params, frozen, pieces, key)
         rows, _, words = batch.chunks.shape
         owners = jnp.where(pieces.words == PADDING, PADDING, pieces.sides * words + pieces.words)
         pooling = jax.nn.one_hot(owners, 2 * words, axis=1)

@@ -34,7 +34,7 @@ def _unskew(x: Array) -> Array:
     """The transpose of `_skew`. Each of its rows is a window on `x`, with zeros outside row i."""
     rows, n, _ = x.shape
     starts = np.arange(rows)[:, None] * n * n + np.arange(n) * (n + 1)
-    flat = lax.optimization_barrier(jnp.pad(lax.optimization_barrier(x).ravel(), n))
+    flat = lax.optimization_barrier(jnp.pad(x.ravel(), n))
     axes = lax.GatherDimensionNumbers((2,), collapsed_slice_dims=(), start_index_map=(0,))
     windows = lax.gather(flat, starts[..., None], axes, (2 * n,), mode="promise_in_bounds")
     j = jnp.arange(2 * n) + jnp.arange(n)[:, None] - n
@@ -49,7 +49,8 @@ def _head(dtype: Any, real: Array, inputs: tuple[Array, ...]) -> tuple[Array, tu
     to_position = _skew(product("rin,nd->rid", q, distance_keys))
     from_position = _skew(product("rjn,nd->rjd", k, distance_queries)).swapaxes(1, 2)
     scores = (to_content + to_position + from_position) / (_TERMS * q.shape[-1]) ** 0.5
-    scores = jnp.where(real[:, None], scores, MASKED)
+    # Without the barrier, XLA sums the terms once for the maximum and again for the weights.
+    scores = lax.optimization_barrier(jnp.where(real[:, None], scores, MASKED))
     weights = jnp.exp(scores - scores.max(-1, keepdims=True))
     totals = weights.sum(-1, keepdims=True)
     return product("rij,rjn->rin", weights, v) / totals, (weights, totals)
@@ -60,13 +61,14 @@ def _head_backward(dtype: Any, saved: Any) -> tuple[Array, Array, Array]:
     product, slope = partial(_product, dtype), slope / totals
     d_weights = product("rin,rjn->rij", slope, v) - (slope * attended).sum(-1, keepdims=True)
     d_scores = weights * d_weights / (_TERMS * q.shape[-1]) ** 0.5
-    by_key = d_scores.swapaxes(1, 2)
+    d_scores = lax.optimization_barrier(d_scores)
+    by_key = lax.optimization_barrier(d_scores.swapaxes(1, 2))
     d_q = product("rij,rjn->rin", d_scores, k)
     d_k = product("rji,rin->rjn", by_key, q)
     return (
         d_q + product("rid,nd->rin", _unskew(d_scores), distance_keys),
         d_k + product("rjd,nd->rjn", _unskew(by_key), distance_queries),
-        product("rij,rin->rjn", weights, slope),
+        product("rji,rin->rjn", lax.optimization_barrier(weights.swapaxes(1, 2)), slope),
     )
 
 

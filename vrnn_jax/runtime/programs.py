@@ -31,7 +31,13 @@ _CPU_OPTIONS = {
     # The time goes into library matmuls, so these halve the compiling and cost next to nothing.
     "xla_backend_optimization_level": 1,
     "xla_cpu_parallel_codegen_split_count": cores(),
-} | ({"xla_cpu_use_fusion_emitters": False} if jax.__version_info__ < (0, 11) else {})
+}
+if jax.__version_info__ < (0, 11):
+    _CPU_OPTIONS |= {
+        "xla_cpu_use_fusion_emitters": False,
+        # Without the second pass, an `optimization_barrier` stops fusion too.
+        "xla_disable_hlo_passes": "cpu-parallel-task-assigner,cse_barrier_expander",
+    }
 _SETTINGS_THAT_CHANGE_A_TRACE = (
     "jax_enable_x64", "jax_default_prng_impl", "jax_threefry_partitionable",
     "jax_random_seed_offset", "jax_numpy_dtype_promotion",

@@ -161,7 +161,11 @@ def gather(config: Config, dataset: datasets.Dataset, student: Aligner) -> Mater
     splits = {name: split_dev(pairs) for name, pairs in train.items()}
 
     def short_enough(pairs: list[Pair]) -> list[Pair]:
-        if long := [pair.id for pair in pairs if student.batcher.shape(pair.a, pair.b) is None]:
+        if long := [
+            pair.id
+            for pair in pairs
+            if student.batcher.shape(pair.a, pair.b, TRAINING_SHAPES) is None
+        ]:
             log.warning(
                 "not training on pairs with over %d tokens a side: id %s",
                 TRAINING_SHAPES[-1].words,
