@@ -116,15 +116,13 @@ class Engine:
         )
         pairs = list(zip(passages[::2], passages[1::2], strict=True))
         swaps = [is_swapped(a, b) for a, b in pairs]
-        read = [readings(a, b) for a, b in texts]
         cut = [self._segmented(a, b) for a, b in pairs]
-        usable = [
-            (segments, own[::-1] if swap else own)
-            for segments, own, swap in zip(cut, read, swaps, strict=True)
-            if not isinstance(segments, InputError)
-        ]
-        grids = self.aligner.grids([segments for segments, _ in usable])
-        cases = [AlignedPair(*one, grid) for one, grid in zip(usable, grids, strict=True)]
+        grids = self.aligner.grids([x for x in cut if not isinstance(x, InputError)])
+        read, cases = [], []
+        for (first, second), segments, swap in zip(texts, cut, swaps, strict=True):
+            read.append(own := readings(first, second))  # Here, while the aligner runs.
+            if not isinstance(segments, InputError):
+                cases.append(AlignedPair(segments, own[::-1] if swap else own, next(grids)))
         if review and self.reviewer:
             answers: Iterator[tuple[Opinion | None, Grid]] = review_texts(self.reviewer, cases)
         else:
