@@ -42,6 +42,7 @@ from vrnn_jax.corpus.datasets import read_split
 from vrnn_jax.corpus.sources import locate
 from vrnn_jax.decode.baselines import align_by_overlap
 from vrnn_jax.engine.parser import shipped_parser
+from vrnn_jax.engine.warming import judge_calls
 from vrnn_jax.experiment.fitting.paper import examples
 from vrnn_jax.experiment.prepare import load_dataset
 from vrnn_jax.judge.backbone import Backbone
@@ -147,7 +148,7 @@ def judge(precision: str) -> dict[str, Any]:
         sequences = [without_features(own.files.tokenizer.encode(*pair).ids) for pair in pairs]
         return [float(softmax(x.labels)[0]) for x in own.outputs(sequences)]
 
-    compiling = seconds(lambda: run([("a " * (length - 4), "a") for length in LENGTHS]))
+    compiling = seconds(lambda: [own.warm_up(lengths) for lengths in judge_calls()])
     return {"compile_seconds": compiling} | on_unseen(
         run, list(map(both_ways, verdict_pairs())), keep=True
     )

@@ -8,10 +8,11 @@ import numpy as np
 
 from vrnn_jax.arrays.batching import length_mask
 from vrnn_jax.arrays.forest import padded
-from vrnn_jax.arrays.pieces import Packing, packing_of
+from vrnn_jax.arrays.pieces import BatchShape, Packing, packing_of, plan_batches
 
 LENGTHS = (32, 64, 96, 128, 160, 192, 224, 256, 320, 384, 512)
 LONE_LENGTHS = (32, 64, 128, 256, 320, 384, 512)  # From 256, a full batch has one row too.
+TWIN_LENGTHS = (24, 32, 48, 64, 96)
 _MOST_SLOTS, _USUAL_SLOTS = 448, 384  # Of a full batch. Products of fewer rows are slower.
 
 
@@ -63,6 +64,14 @@ def room(length: int) -> tuple[int, int]:
     """The rows and slots of a batch. Attention is paid for every row, so only as many as can fill."""
     slots = _USUAL_SLOTS if length <= _USUAL_SLOTS // 3 else length * max(1, _MOST_SLOTS // length)
     return slots // shortest_for(length), slots
+
+
+def judge_batches(sizes: Sequence[int], threads: int) -> list[tuple[BatchShape, list[int]]]:
+    """Two short sequences, such as one pair's two directions, share one reading of the weights."""
+    if len(sizes) == 2 and max(sizes) <= TWIN_LENGTHS[-1]:
+        length = next(x for x in TWIN_LENGTHS if max(sizes) <= x)
+        return [(BatchShape(length, 2, 2 * length), [0, 1])]
+    return plan_batches(sizes, threads, LENGTHS, LONE_LENGTHS, room)
 
 
 def judge_batch(

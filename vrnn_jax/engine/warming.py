@@ -34,6 +34,11 @@ def _calls(
     return [[length] for length in lone_ladder] + full
 
 
+def judge_calls() -> list[list[int]]:
+    twins = [[length] * 2 for length in judgements.TWIN_LENGTHS]
+    return _calls(judgements.LENGTHS, judgements.LONE_LENGTHS, judgements.room) + twins
+
+
 def warm_up(engine: Engine) -> None:
     aligner, word = engine.aligner, _filling(1)
     for (length,), rows in _every_rung(engine.parser.ladder):
@@ -52,8 +57,7 @@ def warm_up(engine: Engine) -> None:
     for number, judge in enumerate(judges):
         # Judges on one backbone share its programs, and each has only its weights to load.
         is_compiled = any(other.backbone is judge.backbone for other in judges[:number])
-        calls = _calls(judgements.LENGTHS, judgements.LONE_LENGTHS, judgements.room)
-        for lengths in calls[: 1 if is_compiled else None]:
+        for lengths in judge_calls()[: 1 if is_compiled else None]:
             judge.warm_up(lengths)
     if engine.judges:
         for lengths in encoder_calls:

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from vrnn_jax import runtime
-from vrnn_jax.arrays.judgements import LENGTHS, LONE_LENGTHS, Encoded, JudgeBatch, judge_batch, room
-from vrnn_jax.arrays.pieces import BatchShape, plan_batches
+from vrnn_jax.arrays.judgements import LENGTHS, Encoded, JudgeBatch, judge_batch, judge_batches
+from vrnn_jax.arrays.pieces import BatchShape
 from vrnn_jax.models import judging
 from vrnn_jax.nn import deberta
 from vrnn_jax.nn.deberta import DebertaSizes
@@ -138,7 +138,7 @@ class Backbone:
             return map(Outputs, labels[:, order], *by_sequence)
 
         sizes = [len(x.ids) for x in sequences]
-        batches = plan_batches(sizes, dispatch.threads(), LENGTHS, LONE_LENGTHS, room)
+        batches = judge_batches(sizes, dispatch.threads())
         return dispatch.run_batches(batches, build, forward, split, self._mesh)
 
 

@@ -35,6 +35,7 @@ _CPU_OPTIONS = {
 if jax.__version_info__ < (0, 11):
     _CPU_OPTIONS |= {
         "xla_cpu_use_fusion_emitters": False,
+        "xla_cpu_scheduler_type": "CPU_SCHEDULER_TYPE_MEMORY_OPTIMIZED",  # The fold stays in the cache.
         # Without the second pass, an `optimization_barrier` stops fusion too.
         "xla_disable_hlo_passes": "cpu-parallel-task-assigner,cse_barrier_expander",
     }
