@@ -12,7 +12,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import vrnn_jax
-from vrnn_jax.arrays.grids import SHAPES
 from vrnn_jax.corpus.stress.checks import read_cases
 from vrnn_jax.jobs.model import engine_of
 from vrnn_jax.store.saved import SHIPPED
@@ -114,16 +113,17 @@ def test_compilations_are_bounded_whatever_lengths_arrive(fast):
     aligner = engine_of(fast).aligner
     seen, batch = set(), aligner.batcher.batch
 
-    def record(pairs, rows, shape):
+    def record(pairs, rows, shape, states):
         seen.add((rows, shape))
-        return batch(pairs, rows, shape)
+        return batch(pairs, rows, shape, states)
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(aligner.batcher, "batch", record)
         results = list(
             fast.explain_many(("the dog ran " * (n // 3) + "off", "a cat") for n in lengths)
         )
-    assert not any(result.error for result in results) and 1 < len(seen) <= len(SHAPES)
+    assert not any(result.error for result in results)
+    assert seen and {(shape[1:], rows) for rows, shape in seen} <= {*aligner.ladder.rungs}
 
 
 def test_limits_and_scripts(fast):

@@ -7,6 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vrnn_jax import runtime
+from vrnn_jax.arrays import judgements
+from vrnn_jax.arrays.ladder import Ladder, Rung
 from vrnn_jax.arrays.pieces import LENGTHS, fill_batches, plan_batches, room
 from vrnn_jax.models import zoo
 from vrnn_jax.runtime import dispatch, programs
@@ -22,8 +24,45 @@ def test_every_sequence_is_in_one_batch_that_holds_it(sizes):
 
 
 def test_a_few_sequences_go_side_by_side_with_little_padding():
-    assert plan_batches([20, 50], threads=2) == [((32, 1, 32), [0]), ((64, 1, 64), [1])]
-    assert plan_batches([20, 21, 22], threads=2) == [((32, *room(32)), [2, 0, 1])]
+    assert sorted(plan_batches([20, 50], threads=2)) == [((32, 1, 32), [0]), ((64, 1, 64), [1])]
+    assert [shape for shape, _ in plan_batches([20] * 18, threads=2)] == [
+        (32, *room(32)),
+        *[(32, 1, 32)] * 3,
+    ]
+
+
+@given(st.lists(st.integers(3, 100) | st.integers(3, judgements.LENGTHS[-1]), max_size=30))
+def test_the_judges_batches_hold_their_sequences(sizes):
+    batches = judgements.judge_batches(sizes, threads=2)
+    assert sorted(i for _, numbers in batches for i in numbers) == list(range(len(sizes)))
+    for (length, rows, slots), numbers in batches:
+        own = [sizes[i] for i in numbers]
+        assert len(own) <= rows and max(own) <= length and sum(own) <= slots
+
+
+FULL, LONE, GENERAL, RARE = Rung((4, 2), 9), Rung((6, 3), 1), Rung((9, 5), 1), Rung((9, 9), 1)
+
+
+@given(st.lists(st.lists(st.tuples(st.integers(1, 9), st.integers(1, 9)) | st.just((3, 2)))))
+def test_every_item_is_on_one_rung_that_holds_it(calls):
+    ladder = Ladder((FULL, LONE), (GENERAL, RARE))
+    for sizes in (own * 8 for own in calls):
+        batches = ladder.batches(sizes)
+        assert sorted(i for _, numbers in batches for i in numbers) == list(range(len(sizes)))
+        for rung, numbers in batches:
+            assert len(numbers) <= rung.rows and all(rung.holds(sizes[i]) for i in numbers)
+
+
+def test_a_tight_rung_is_compiled_only_when_it_pays():
+    ladder = Ladder((FULL, LONE), (GENERAL, RARE))
+
+    def rungs(*sizes):
+        return [rung for rung, _ in ladder.batches(sizes)]
+
+    assert rungs((3, 2), (6, 3), (9, 5)) == [GENERAL] * 3
+    assert rungs(*[(3, 2)] * 37) == [FULL] * 4 + [GENERAL]
+    one_by_one = [rungs((3, 2)) for _ in range(40)]
+    assert one_by_one[0] == [GENERAL] and one_by_one[-1] == [LONE]
 
 
 def test_packing_wastes_little():

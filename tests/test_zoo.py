@@ -10,7 +10,7 @@ from scipy.special import softmax
 
 import vrnn_jax
 from vrnn_jax.arrays.comparisons import slice_comparisons
-from vrnn_jax.arrays.grids import SHAPES
+from vrnn_jax.arrays.grids import Shape
 from vrnn_jax.decode.links import Decoding
 from vrnn_jax.engine.aligner import Aligner, batcher_for, frozen_weights
 from vrnn_jax.engine.labeller import Labeller, comparisons
@@ -121,10 +121,11 @@ def test_match_contract(spec, pairs, vectors, encoder, tmp_path):
         batcher_for(spec, encoder, vectors[spec.emb]),
     )
     sides = [(pairs[0].a, pairs[0].b), (pairs[0].b, pairs[0].a)]
-    batch = batcher.batch(sides, 3, SHAPES[2])  # An empty row, and a larger shape than it needs.
+    shape = Shape(38, 16, 7)
+    batch = batcher.batch(sides, 3, shape)  # An empty row, and a larger shape than it needs.
 
     def loss(p, weights, inputs):
-        out = probabilities(model.apply(p, weights, inputs, SHAPES[2].chunks))
+        out = probabilities(model.apply(p, weights, inputs, shape.chunks))
         return sum((x**2).sum() for x in out), out
 
     members = jax.tree.map(lambda x: np.stack([x, x]), params)
