@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 from types import SimpleNamespace
 
+import jax
 import pytest
 from hypothesis import settings
 
@@ -16,8 +17,9 @@ from vrnn_jax.models.zoo import ARCHITECTURES
 from vrnn_jax.nn.cells import CELLS
 from vrnn_jax.text.encoder_files import open_encoder
 
-# Compiling is most of the suite's time, and this halves it. XLA reads it at its first use.
-os.environ.setdefault("XLA_FLAGS", "--xla_backend_optimization_level=0")
+# Compiling is most of the suite's time, and these cut it to a fifth. XLA reads them at its first use.
+OLD_EMITTERS = " --xla_cpu_use_fusion_emitters=false" if jax.__version_info__ < (0, 11) else ""
+os.environ.setdefault("XLA_FLAGS", "--xla_backend_optimization_level=0" + OLD_EMITTERS)
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 

@@ -117,12 +117,19 @@ class Retriever:
         own = self.excerpt(self.passages[number], self.passages[number - 1] if number else None)
         return len(self._encoders.piece_starts(own.text)) + 1
 
+    def _embed(self, numbers: Iterable[int], texts: Sequence[str] = ()) -> np.ndarray:
+        """Keeps the passages' vectors, and gives those of `texts`, which share their batches."""
+        new = [i for i in numbers if i not in self._vectors]
+        if not (new or texts):
+            return np.zeros(0)
+        found = self._encoders.sentence_vectors([*map(self._text, new), *texts])
+        self._vectors.update(zip(new, found[: len(new)], strict=True))
+        return found[len(new) :]
+
     def _cosines(self, numbers: Sequence[int], vector: np.ndarray | None) -> np.ndarray:
         if vector is None:
             return np.zeros(len(numbers))
-        if new := [i for i in numbers if i not in self._vectors]:
-            found = self._encoders.sentence_vectors(list(map(self._text, new)))
-            self._vectors.update(zip(new, found, strict=True))
+        self._embed(numbers)
         return np.array([self._vectors[i] for i in numbers]) @ vector
 
     def retrieve(self, queries: Sequence[Sought]) -> list[Retrieved]:
@@ -133,7 +140,8 @@ class Retriever:
             f"{x.question} {x.statement}" if x.question and is_terse(x.statement) else x.statement
             for x in queries
         ]
-        vectors = self._encoders.sentence_vectors(texts)
+        are_few = len(self.passages) <= _MOST_EMBEDDED
+        vectors = self._embed(range(len(self.passages)) if are_few else (), texts)
         return [self._retrieve(*own) for own in zip(queries, vectors, strict=True)]
 
     def _weighted_stems(self, sought: Sought) -> tuple[list[str], np.ndarray]:

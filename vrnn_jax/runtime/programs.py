@@ -7,6 +7,7 @@ package's own, so extending the zoo turns that off.
 
 import gc
 import logging
+import os
 import threading
 import zlib
 from collections.abc import Callable
@@ -23,22 +24,25 @@ from vrnn_jax.errors import InputError
 from vrnn_jax.runtime.devices import DATA, cores, exact
 from vrnn_jax.system import cache
 
+_LEVEL = "xla_backend_optimization_level"
+# The time goes into library matmuls, so these halve the compiling and cost next to nothing.
+_QUICK_TO_COMPILE: dict[str, Any] = {_LEVEL: 1}
 # Callers keep the cores busy with whole programs, so splitting or fusing further only costs time.
-_CPU_OPTIONS = {
+_SIDE_BY_SIDE = {
     "xla_cpu_experimental_ynn_fusion_type": "LIBRARY_FUSION_TYPE_INDIVIDUAL_DOT",
     "xla_disable_hlo_passes": "cpu-parallel-task-assigner",
     "xla_cpu_prefer_vector_width": 512,
-    # The time goes into library matmuls, so these halve the compiling and cost next to nothing.
-    "xla_backend_optimization_level": 1,
     "xla_cpu_parallel_codegen_split_count": cores(),
 }
 if jax.__version_info__ < (0, 11):
-    _CPU_OPTIONS |= {
-        "xla_cpu_use_fusion_emitters": False,
-        "xla_cpu_scheduler_type": "CPU_SCHEDULER_TYPE_MEMORY_OPTIMIZED",  # The fold stays in the cache.
+    _QUICK_TO_COMPILE["xla_cpu_use_fusion_emitters"] = False
+    _SIDE_BY_SIDE |= {
         # Without the second pass, an `optimization_barrier` stops fusion too.
         "xla_disable_hlo_passes": "cpu-parallel-task-assigner,cse_barrier_expander",
+        # The fold's arrays then stay in the cache.
+        "xla_cpu_scheduler_type": "CPU_SCHEDULER_TYPE_MEMORY_OPTIMIZED",
     }
+_CPU_OPTIONS = _QUICK_TO_COMPILE | _SIDE_BY_SIDE
 _SETTINGS_THAT_CHANGE_A_TRACE = (
     "jax_enable_x64", "jax_default_prng_impl", "jax_threefry_partitionable",
     "jax_random_seed_offset", "jax_numpy_dtype_promotion",
@@ -119,6 +123,14 @@ def jit(function: Callable[..., Any], *name: object) -> Callable[..., Any]:
         return loaded[signature](*leaves)
 
     return run
+
+
+def jit_step(function: Callable[..., Any]) -> Callable[..., Any]:
+    """For a training step, which runs alone on all the cores. A level in XLA_FLAGS counts."""
+    options = dict(_QUICK_TO_COMPILE)
+    if _LEVEL in os.environ.get("XLA_FLAGS", ""):
+        del options[_LEVEL]
+    return jax.jit(function, compiler_options=options if jax.default_backend() == "cpu" else None)
 
 
 def _surroundings() -> tuple[object, ...]:

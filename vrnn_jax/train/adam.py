@@ -16,6 +16,7 @@ from jax import Array
 from vrnn_jax import runtime
 from vrnn_jax.errors import TrainingError
 from vrnn_jax.nn.layers import Params
+from vrnn_jax.runtime import programs
 from vrnn_jax.store.npz import read_arrays, write_arrays
 from vrnn_jax.system.progress import Progress
 
@@ -71,7 +72,7 @@ def fit(
     def seeded_loss(params: Params, frozen: Any, batch: Any, step: Array) -> Array:
         return loss(params, frozen, batch, jax.random.fold_in(jax.random.key(step[0]), step[1]))
 
-    gradient_of = jax.jit(runtime.exact(jax.value_and_grad(seeded_loss)))
+    gradient_of = programs.jit_step(runtime.exact(jax.value_and_grad(seeded_loss)))
     return descend(gradient_of, params, frozen, epoch, plan, report)
 
 
