@@ -14,6 +14,7 @@ from jax import Array
 
 from vrnn_jax.nn.disentangled import attend
 from vrnn_jax.nn.layers import Params, exact_gelu, layer_norm, rows
+from vrnn_jax.nn.quick_gradients import frozen_product, low_rank_product, moved
 
 
 class DebertaSizes(NamedTuple):
@@ -33,61 +34,13 @@ class DebertaSizes(NamedTuple):
         return cls(*map(dict(config).__getitem__, names))
 
 
-@jax.custom_vjp
-def _frozen_product(x: Array, w: Array) -> Array:
-    return jnp.einsum("si,oi->so", x.astype(w.dtype), w, preferred_element_type=x.dtype)
-
-
-def _backward(w: Array, slope: Array) -> tuple[Array, None]:
-    """JAX's own rule would multiply in the type of the sums, at half the speed of bfloat16."""
-    return jnp.matmul(slope.astype(w.dtype), w, preferred_element_type=slope.dtype), None
-
-
-_frozen_product.defvjp(lambda x, w: (_frozen_product(x, w), w), _backward)
-
-
-@jax.custom_vjp
-def _adapter(x: Array, down: Array, up: Array) -> Array:
-    return x @ down @ up
-
-
-def _adapter_forward(x: Array, down: Array, up: Array) -> tuple[Array, Any]:
-    return x @ down @ up, (x, down, up, x @ down)
-
-
-def _adapter_backward(saved: Any, slope: Array) -> tuple[Array, Array, Array]:
-    """Only the narrow matrices are transposed. XLA's product of a transposed wide one is slow."""
-    x, down, up, narrow = saved
-    d_narrow = slope @ up.T
-    turned, d_turned = jax.lax.optimization_barrier((narrow.T, d_narrow.T))
-    return d_narrow @ down.T, jax.lax.optimization_barrier(d_turned @ x).T, turned @ slope
-
-
-_adapter.defvjp(_adapter_forward, _adapter_backward)
-
-
-@jax.custom_vjp
-def _moved(x: Array, origins: Array, destinations: Array) -> Array:
-    """`x[origins]`, where all but padding is moved one to one. So its gradient is no scatter."""
-    return rows(x, origins)
-
-
-def _moved_back(saved: Any, slope: Array) -> tuple[Array, None, None]:
-    origins, destinations = saved
-    is_moved = rows(origins, destinations) == jnp.arange(len(destinations))
-    return jnp.where(is_moved[:, None], rows(slope, destinations), 0), None, None
-
-
-_moved.defvjp(lambda x, *places: (rows(x, places[0]), places), _moved_back)
-
-
 def dense(p: Params, x: Array) -> Array:
     """The weights are [out, in], as published. Their type is that of the products, not of the sums.
 
     They are never trained. In training, a low-rank adapter stands beside them.
     """
-    y = _frozen_product(x, p["w"]) + p["b"]
-    return y + _adapter(x, p["down"], p["up"]) if "down" in p else y
+    y = frozen_product(x, p["w"]) + p["b"]
+    return y + low_rank_product(x, p["down"], p["up"]) if "down" in p else y
 
 
 def distance_rows(sizes: DebertaSizes, length: int) -> np.ndarray:
@@ -124,7 +77,7 @@ def layer(
     places: Array,  # [slot] row * length + piece.
     real: Array,  # [row, piece]
 ) -> Array:
-    projected = _moved(dense(weights["query_key_value"], x), slots.ravel(), places)
+    projected = moved(dense(weights["query_key_value"], x), slots.ravel(), places)
     q, k, v = projected.reshape(*slots.shape, 3, sizes.heads, -1).transpose(2, 3, 0, 1, 4)
     by_head = attend(
         weights["query_key_value"]["w"].dtype,
@@ -132,7 +85,7 @@ def layer(
         (distances["keys"], distances["queries"]),
         real,
     )
-    attended = _moved(by_head.transpose(1, 2, 0, 3).reshape(-1, sizes.width), places, slots.ravel())
+    attended = moved(by_head.transpose(1, 2, 0, 3).reshape(-1, sizes.width), places, slots.ravel())
     x += dense(weights["attention_out"], attended)
     x = layer_norm(weights["attention_norm"], x, sizes.epsilon)
     change = dense(weights["contract"], jax.checkpoint(exact_gelu)(dense(weights["expand"], x)))
