@@ -205,7 +205,6 @@ def _new_lengths(name: str, scratch: Path) -> float:
             _process(*explain, "--", *pair, VRNN_CACHE_DIR=str(own))[1]["seconds"] for _ in range(3)
         )
         ratios.append(first / median(repeats))
-        print(name, len(pair[0].split()), "words", first, repeats, file=sys.stderr)
         shutil.rmtree(own)
     return max(ratios)
 

@@ -25,14 +25,23 @@ def test_the_oldest_entries_go_and_the_users_files_stay(tmp_path, monkeypatch):
     assert kept == [False, False, True, True] and mine.exists()
 
 
+COMPILING = (
+    "import jax; from vrnn_jax import runtime; runtime.use_compile_cache();"
+    "print(jax.jit(lambda x: 2 * x + 1)(3))"
+)
+
+
+def test_compiled_programs_still_serve_when_the_cache_is_moved(tmp_path):
+    python("-c", COMPILING, env={"VRNN_CACHE_DIR": str(tmp_path / "old")})
+    moved = (tmp_path / "old").rename(tmp_path / "new")
+    assert python("-c", COMPILING, env={"VRNN_CACHE_DIR": str(moved)}).stdout == "7\n"
+    assert len(list((moved / "compiled").glob("*lambda*-cache"))) == 1
+
+
 def test_a_cut_off_compiled_program_is_repaired(tmp_path):
-    script = (
-        "import jax; from vrnn_jax import runtime; runtime.use_compile_cache();"
-        "print(jax.jit(lambda x: 2 * x + 1)(3))"
-    )
-    python("-c", script)
+    python("-c", COMPILING)
     [entry] = (tmp_path / "compiled").glob("*lambda*-cache")
-    python("-c", script)
+    python("-c", COMPILING)
     entry.write_bytes(cut := entry.read_bytes()[:100])
-    result = python("-c", script)
+    result = python("-c", COMPILING)
     assert (result.stdout, result.stderr) == ("7\n", "") and len(entry.read_bytes()) > len(cut)

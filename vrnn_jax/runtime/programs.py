@@ -72,6 +72,8 @@ def use_compile_cache() -> None:
     cache.prune()
     jax.config.update("jax_compilation_cache_dir", str(folder))
     jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
+    # With XLA's own caches, the folder's path is in every key, and a copied cache is of no use.
+    jax.config.update("jax_persistent_cache_enable_xla_caches", "none")
     compilation_cache.reset_cache()  # JAX decides at its first compile, which may have passed.
 
 
