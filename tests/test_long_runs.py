@@ -29,7 +29,15 @@ def interrupt(arguments, signal_number):
         process.send_signal(signal_number)
 
 
-def test_a_killed_run_goes_on_and_gives_the_same_file(tmp_path):
+@pytest.fixture
+def heeding_hangups():
+    """Under nohup, a child process would inherit the wish to ignore SIGHUP."""
+    previous = signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    yield
+    signal.signal(signal.SIGHUP, previous)
+
+
+def test_a_killed_run_goes_on_and_gives_the_same_file(tmp_path, heeding_hangups):
     table, out = tmp_path / "in.csv", tmp_path / "out.csv"
     table.write_text("a,b\n" + "".join(f"{n} dogs run,{n} cats run\n" for n in range(700)))
     explain = ("-m", "vrnn_jax", "explain", "--model=fast", f"--input={table}", f"--output={out}")
