@@ -170,8 +170,7 @@ def other_lengths(name: str) -> dict[str, Any]:
 def explain_stream(count: str) -> dict[str, Any]:
     """One stream of ten times `count` pairs, and streams of `count` before, amid and after it."""
     model, size = vrnn_jax.load("fast"), int(count)
-    lengths = range(1, 100, 2)  # Rare shapes too, or only the long stream would meet them.
-    list(model.explain_many(("dog " * n, "a cat") for n in lengths))
+    model.warm_up()  # Or the first short stream would pay for compiling, and flatter the long one.
 
     def take(stream: Iterator[Any], pairs: int) -> float:
         return seconds(lambda: sum(1 for _ in islice(stream, pairs)))
