@@ -90,6 +90,8 @@ class Retriever:
         self._source_of = [sources.places[x.sentence][0] for x in self.passages]
         self._text, self._size = cache(self._text_of), cache(self._size_of)
         self._vectors = dict[int, np.ndarray]()
+        are_few = len(self.passages) <= _MOST_EMBEDDED
+        self._searched_by_meaning = range(len(self.passages) if are_few else 0)
         with Progress("indexing", len(self.passages), "passages") as progress:
             self.index = PassageIndex(self._all_terms(progress), self._source_of)
 
@@ -140,8 +142,7 @@ class Retriever:
             f"{x.question} {x.statement}" if x.question and is_terse(x.statement) else x.statement
             for x in queries
         ]
-        are_few = len(self.passages) <= _MOST_EMBEDDED
-        vectors = self._embed(range(len(self.passages)) if are_few else (), texts)
+        vectors = self._embed(self._searched_by_meaning, texts)
         return [self._retrieve(*own) for own in zip(queries, vectors, strict=True)]
 
     def _weighted_stems(self, sought: Sought) -> tuple[list[str], np.ndarray]:
@@ -161,8 +162,8 @@ class Retriever:
         stems, weights = self._weighted_stems(sought)
         by_words, by_source = self.index.search(stems, _BY_WORDS)
         found = {*by_words} or {0}
-        if len(self.passages) <= _MOST_EMBEDDED:
-            cosines = self._cosines(range(len(self.passages)), vector)
+        if self._searched_by_meaning:
+            cosines = self._cosines(self._searched_by_meaning, vector)
             found |= {*np.argsort(-cosines)[:_BY_MEANING].tolist()}
         candidates = sorted(found | {i - 1 for i in found if i})
         terms, pairs = [_terms(self._text(i)) for i in candidates], set(pairwise(stems))
