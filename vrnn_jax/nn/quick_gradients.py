@@ -29,7 +29,8 @@ def low_rank_product(x: Array, down: Array, up: Array) -> Array:
 
 
 def _low_rank_forward(x: Array, down: Array, up: Array) -> tuple[Array, Any]:
-    return x @ down @ up, (x, down, up, x @ down)
+    narrow = x @ down
+    return narrow @ up, (x, down, up, narrow)
 
 
 def _low_rank_backward(saved: Any, slope: Array) -> tuple[Array, Array, Array]:
