@@ -122,8 +122,8 @@ def test_compilations_are_bounded_whatever_lengths_arrive(fast):
         results = list(
             fast.explain_many(("the dog ran " * (n // 3) + "off", "a cat") for n in lengths)
         )
-    assert not any(result.error for result in results)
-    assert seen and {(shape[1:], rows) for rows, shape in seen} <= {*aligner.ladder.rungs}
+    assert not any(result.error for result in results) and len(seen) > 1
+    assert {(shape[1:], rows) for rows, shape in seen} <= {*aligner.ladder.rungs}
 
 
 def test_limits_and_scripts(fast):
