@@ -12,7 +12,7 @@ from itertools import pairwise
 import numpy as np
 
 import vrnn_jax
-from vrnn_jax.jobs.check.inputs import read_sources
+from vrnn_jax.jobs.check.source_lists import read_sources
 from vrnn_jax.jobs.evidence.queries import encoders_of
 from vrnn_jax.jobs.evidence.retrieval import Retriever, Sought
 from vrnn_jax.jobs.evidence.settings import SETTINGS, EvidenceSettings

@@ -29,12 +29,17 @@ if TYPE_CHECKING:
 
 
 def explain(
-    a: TextInput, b: TextInput, *, model: PathLike = "best", threshold: float | None = None
+    a: TextInput,
+    b: TextInput,
+    *,
+    model: PathLike = "best",
+    threshold: float | None = None,
+    language: str | None = None,
 ) -> Explanation:
     """Explains text `b` against its source or reference `a`. See `Model.explain`."""
     prepare(a, "a")
     prepare(b, "b")
-    return load(model).explain(a, b, threshold=threshold)
+    return load(model).explain(a, b, threshold=threshold, language=language)
 
 
 def check(
@@ -43,11 +48,12 @@ def check(
     question: str | None = None,
     *,
     model: PathLike = "best",
+    language: str | None = None,
 ) -> Check:
     """Checks `text` against one source or a list of them. See `Model.check`."""
     document: Any = as_document(text, "b")
     read_row(Row("1", 1, source, document, question=question))
-    return load(model).check(source, document, question)
+    return load(model).check(source, document, question, language=language)
 
 
 def gate(
@@ -67,10 +73,12 @@ def gate(
     return keeper.report()
 
 
-def diff(old: DocumentInput, new: DocumentInput, *, model: PathLike = "best") -> Diff:
+def diff(
+    old: DocumentInput, new: DocumentInput, *, model: PathLike = "best", language: str | None = None
+) -> Diff:
     """Compares two versions of a document by meaning. See `Model.diff`."""
     documents: Any = as_document(old, "a"), as_document(new, "b")
-    return load(model).diff(*documents)
+    return load(model).diff(*documents, language=language)
 
 
 def mark(
@@ -79,10 +87,11 @@ def mark(
     *,
     question: str | None = None,
     model: PathLike = "best",
+    language: str | None = None,
 ) -> Mark:
     """Marks `answer` against one reference or a list of them. See `Model.mark`."""
     read_references(reference)
-    return load(model).mark(reference, answer, question=question)
+    return load(model).mark(reference, answer, question=question, language=language)
 
 
 def run_experiment(config: "Config") -> "Run":

@@ -228,6 +228,7 @@ class Explanation:
     word_links: tuple[WordLink, ...] | None = None
     rewordings: tuple[Rewording, ...] = ()
     warnings: tuple[str, ...] = ()
+    language: str = "en"
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `--format=json` prints."""
@@ -259,6 +260,7 @@ class Explanation:
             "word_links": word_links,
             "rewordings": [_as_json(rewording) for rewording in self.rewordings],
             "warnings": list(self.warnings),
+            "language": self.language,
         }
 
     def to_row(self) -> dict[str, Any]:

@@ -7,7 +7,8 @@ from vrnn_jax.documents.excerpts import excerpt
 from vrnn_jax.documents.opening import as_document
 from vrnn_jax.documents.passages import numbered_passages, passage_labels
 from vrnn_jax.documents.statements import statements
-from vrnn_jax.jobs.check.inputs import read_claims, read_sources
+from vrnn_jax.jobs.check.inputs import read_claims
+from vrnn_jax.jobs.check.source_lists import read_sources
 
 PASSAGES = "The museum opens at ten.", "Adult tickets cost 15 euros.", "Parking costs 4 euros."
 CLAIM = "Parking costs 4 euros [{}]."

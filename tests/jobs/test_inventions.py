@@ -64,7 +64,7 @@ def test_it_is_unsupported_with_its_words_blamed(fast, source, before, invented,
         ),
     ],
 )  # fmt: skip
-@pytest.mark.filterwarnings("ignore:a text is not in English")
+@pytest.mark.filterwarnings("ignore:The text seems to be in")
 def test_sound_text_raises_no_alarm(fast, source, text):
     result = credulously(fast, source, text, "I am me@home.org, and my boat is too large. Help?")
     assert not [x.b.text for claim in result.claims for x in claim.problems]

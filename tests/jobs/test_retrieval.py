@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import vrnn_jax
-from vrnn_jax.jobs.check.inputs import read_claims, read_sources
+from vrnn_jax.jobs.check.inputs import read_claims
+from vrnn_jax.jobs.check.source_lists import read_sources
 from vrnn_jax.jobs.evidence.queries import encoders_of, queries_for
 from vrnn_jax.jobs.evidence.windows import windows
 from vrnn_jax.jobs.model import engine_of

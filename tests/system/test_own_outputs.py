@@ -144,7 +144,7 @@ def test_no_command_replaces_a_file_that_it_reads(cli, handbook, command):
     assert prices.read_text() == PRICES
 
 
-@pytest.mark.filterwarnings("ignore:a text is not in English")
+@pytest.mark.filterwarnings("ignore:The text seems to be in")
 def test_a_redline_names_no_file(tiny, tmp_path):
     folder = tmp_path / "secret client"
     folder.mkdir()
@@ -154,7 +154,7 @@ def test_a_redline_names_no_file(tiny, tmp_path):
     with zipfile.ZipFile(io.BytesIO(redline)) as archive:
         parts = b"".join(map(archive.read, archive.namelist()))
     assert b"secret" not in parts and b"lowball" not in parts
-    assert b"the old version seems to be German" in parts and b"the new version is empty" in parts
+    assert b"seems to be in German" in parts and b"the new version is empty" in parts
 
 
 def test_a_redline_that_was_settled_and_saved_is_the_users_again(tiny):

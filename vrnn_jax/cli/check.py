@@ -22,8 +22,9 @@ from vrnn_jax.documents.limits import MOST_SOURCES
 from vrnn_jax.documents.opening import read_document
 from vrnn_jax.documents.rows.row import Row
 from vrnn_jax.documents.rows.tables import Table, open_table
-from vrnn_jax.jobs.check.inputs import read_row, read_sources
+from vrnn_jax.jobs.check.inputs import read_row
 from vrnn_jax.jobs.check.pipeline import check_rows
+from vrnn_jax.jobs.check.source_lists import read_sources
 from vrnn_jax.results.claims import Check
 from vrnn_jax.results.errors import ConfigError
 

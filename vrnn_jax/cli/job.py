@@ -13,7 +13,7 @@ from vrnn_jax.cli.flags import Flags
 from vrnn_jax.cli.gate import write_gated
 from vrnn_jax.cli.job_flags import output_format
 from vrnn_jax.cli.second_opinion import second_opinion_of
-from vrnn_jax.documents.rows.row import Row
+from vrnn_jax.documents.rows.row import Row, in_language
 from vrnn_jax.documents.rows.tables import Table
 from vrnn_jax.jobs.model import engine_of, load
 from vrnn_jax.models.storage.saved import weights_digest
@@ -89,6 +89,7 @@ def _journal(flags: Flags, job: JobRun, engine: "Engine") -> Journal:
         flags.model,
         weights_digest(flags.model),
         engine.without_judge,
+        flags.language,
         second_opinion_of(flags),
     )
     identity = (job.verb, job.settings, model, runtime.judge_precision(), code_fingerprint())
@@ -123,7 +124,7 @@ def run_job(flags: Flags, job: JobRun, table: Table, source: str | None) -> int:
             log.info("%s with %s, on %s", job.verb, flags.model, runtime.describe_devices())
         if second_opinion:
             log.info("what is in doubt goes to %s at %s", second_opinion.model, second_opinion.url)
-        rows_to_write, rows_to_run = tee(table.rows)
+        rows_to_write, rows_to_run = tee(in_language(table.rows, flags.language))
         if source and output not in (None, "-") and not flags.coordinator:
             journal = _journal(flags, job, engine)
             answers = journal.resumed(rows_to_run, lambda rest: job.run(engine, rest))

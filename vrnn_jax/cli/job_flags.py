@@ -8,6 +8,7 @@ from vrnn_jax.documents.rows.headers import TableOptions
 from vrnn_jax.documents.rows.tables import Table, open_table
 from vrnn_jax.render import writers
 from vrnn_jax.results.errors import ConfigError
+from vrnn_jax.text.language import checked_language
 
 TABLE_FLAGS = ("columns", "header", "sheet")
 
@@ -29,6 +30,7 @@ def job_flags(usage: str, *more_formats: str, references: bool = False) -> Flags
         flags.add("reference", str, None, "Text A for every row of --input.")
     add_table_flags(flags, "--input")
     flags.add("model", str, "best", "best, fast, or a saved model's folder.")
+    flags.add("language", str, None, "An ISO 639-1 code, such as de. Default: detected.")
     flags.add("vectors", str, None, "Where the model's word vectors file is now, if it had one.")
     flags.add("output", str, None, "Default: standard output.")
     formats = (*writers.FORMATS, *more_formats)
@@ -67,6 +69,7 @@ def refuse_mistakes(flags: Flags, for_tables: Sequence[str] = ("reference", *TAB
     for name in for_tables:
         if flags.given(name) and not flags.input:
             raise ConfigError(f"--{name} needs --input")
+    checked_language(flags.language)
     kind = output_format(flags)
     if kind in writers.BINARY and flags.output in (None, "-"):
         raise ConfigError(f"--format={kind} needs --output=FILE")

@@ -4,20 +4,30 @@ import re
 from bisect import bisect_left
 
 from vrnn_jax.documents.formats.plain import read_plain
+from vrnn_jax.documents.languages import with_english_figures
 from vrnn_jax.documents.model import Document
 from vrnn_jax.documents.statements import statements
 from vrnn_jax.text.inputs import Prepared, checked_text, from_live_text
+from vrnn_jax.text.language import ENGLISH, reading_in
 from vrnn_jax.text.tokens import tokenize
 
 # One line that starts with a word, and has no sign that could be markup.
 _PLAIN = re.compile(r"(?!\w+[.)] )[^\W\d_]{2}[^\n\r*_`~\[<]*|(?:A|I) [^\n\r*_`~\[<]*")
 
 
-def prepare(value: object, side: str) -> Prepared:
+def prepare(value: object, side: str, language: str = ENGLISH) -> Prepared:
     """The tokens of a string, a list of tokens or chunks, or a document. Errors name the `side`."""
+    if language != ENGLISH and isinstance(value, str | Document):
+        return checked_text(str(value), side, lambda _: _in_language(value, language))
     if isinstance(value, Document):
         return checked_text(value.text, side, lambda _: from_document(value))
     return checked_text(value, side, _from_string)
+
+
+def _in_language(text: str | Document, language: str) -> Prepared:
+    document = read_plain(text) if isinstance(text, str) else text
+    with reading_in(language):
+        return from_document(with_english_figures(document, language))
 
 
 def _from_string(text: str) -> Prepared:

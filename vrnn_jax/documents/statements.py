@@ -27,6 +27,7 @@ from vrnn_jax.documents.model import (
 from vrnn_jax.explanation import Meta
 from vrnn_jax.results.common import BETWEEN_HEADERS, Original, Quote, RowCell, TableRow
 from vrnn_jax.text.inputs import Prepared
+from vrnn_jax.text.scripts import UNSPACED_LETTERS
 from vrnn_jax.text.spans import Span
 from vrnn_jax.text.splitting import sentence_starts
 from vrnn_jax.text.tokens import tokenize
@@ -35,6 +36,7 @@ from vrnn_jax.text.tokens import tokenize
 # square of its length.
 _PIECE = re.compile(r"(?:\S{1,200}\s*){1,120}")
 _MOST_TOKENS = 400
+_TOKEN = re.compile(rf"[^\W{UNSPACED_LETTERS}]+|\S")
 _NUMBER_ALONE = re.compile(r"\s*\d+(?:\.\d+)+\.\s*")  # "4.2." is no sentence.
 _KEY_AT_THE_END = re.compile(r'"(?:[^"\\]|\\.)*"\s*:\s*"?\Z')  # Of a JSON value.
 _LONGEST_ROW = 50  # Words. In a longer row, each cell stands alone.
@@ -308,6 +310,6 @@ def _pieces(text: str, start: int, stop: int) -> Iterator[Span]:
         words = piece[0].rstrip()
         cuts = [0]
         if len(words) > _MOST_TOKENS:  # With fewer characters it can't have too many tokens.
-            cuts = [token.start() for token in re.finditer(r"\w+|\S", words)][::_MOST_TOKENS]
+            cuts = [token.start() for token in _TOKEN.finditer(words)][::_MOST_TOKENS]
         for first, last in pairwise([*cuts, len(words)]):
             yield at + first, at + first + len(words[first:last].rstrip())

@@ -13,14 +13,18 @@ from typing import Generic, TypeVar
 
 from vrnn_jax.documents.rows.row import Row
 from vrnn_jax.explanation import Meta
+from vrnn_jax.jobs.languages import HasLanguages, answered_by_language
 from vrnn_jax.results.common import Result
 from vrnn_jax.results.errors import InputError
 from vrnn_jax.system.progress import Progress
+from vrnn_jax.text.language import reading_in
 
 R = TypeVar("R", bound=Result)
 Plan = TypeVar("Plan")
 Question = TypeVar("Question")
 Answer = TypeVar("Answer")
+SpokenPlan = TypeVar("SpokenPlan", bound=HasLanguages)
+SpokenQuestion = TypeVar("SpokenQuestion", bound=HasLanguages)
 
 # A block of documents ends at this many rows or questions, so that results keep coming.
 _DOCUMENT_BLOCK = 48
@@ -136,32 +140,36 @@ def _even_batches(questions: Sequence[Question]) -> list[Sequence[Question]]:
 def answered_in_batches(
     blank: R,
     rows: Iterable[Row],
-    plan: Callable[[Row], tuple[Plan, Sequence[Question]]],
-    answer: Callable[[Sequence[Question]], Sequence[Answer]],
-    finish: Callable[[R, Plan, list[Answer]], R],
+    plan: Callable[[Row], tuple[SpokenPlan, Sequence[SpokenQuestion]]],
+    answer: Callable[[Sequence[SpokenQuestion]], Sequence[Answer]],
+    finish: Callable[[R, SpokenPlan, list[Answer]], R],
     label: str,
     unit: str,
 ) -> Iterator[R]:
     """A result for each row of documents, in order, with progress shown as `label` and `unit`.
 
     `finish` fills in a copy of `blank` that has the row's id and meta. If `plan` raises
-    InputError, the copy gets that error instead.
+    InputError, the copy gets that error instead. `answer` and `finish` run in the languages of
+    what they are given.
     """
 
-    def answer_with_progress(questions: Sequence[Question]) -> list[Answer]:
+    def answer_with_progress(questions: Sequence[SpokenQuestion]) -> list[Answer]:
         answers: list[Answer] = []
         with Progress(label, len(questions), unit) as progress:
             for batch in _even_batches(questions):
-                answers += answer(batch)
+                answers += answered_by_language(batch, answer)
                 progress.update(len(batch))
         return answers
 
-    limits: BlockLimits[Question] = BlockLimits(
+    limits: BlockLimits[SpokenQuestion] = BlockLimits(
         first_rows=_DOCUMENT_BLOCK, rows=_DOCUMENT_BLOCK, size=_DOCUMENT_BLOCK, size_of=lambda _: 1
     )
     for entry in answered_rows(rows, plan, answer_with_progress, limits):
         result = replace(blank, id=entry.row.id, meta=Meta(entry.row.meta))
         if isinstance(entry, FailedRow):
             yield replace(result, error=entry.row.failure(entry.error))
-        else:
-            yield finish(result, entry.plan, entry.answers)
+            continue
+        languages = entry.plan.languages
+        with reading_in(languages):
+            result = finish(replace(result, language=languages.main), entry.plan, entry.answers)
+        yield result

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from vrnn_jax.documents.opening import DocumentInput
 from vrnn_jax.documents.rows.objects import rows_from_python
-from vrnn_jax.documents.rows.row import Row
+from vrnn_jax.documents.rows.row import Row, in_language
 from vrnn_jax.documents.short_texts import prepare
 from vrnn_jax.explanation import Explanation
 from vrnn_jax.ists.wa import format_pair, read_labelled
@@ -47,6 +47,10 @@ _MOST_OPEN_MODELS = 8  # That the cache keeps alive, each with its weights in me
 _loading = threading.Lock()
 
 
+def _one_row(a: object, b: object, language: str | None) -> Iterator[Row]:
+    return in_language([Row("1", 1, a, b)], language)
+
+
 def _alone(results: Iterable[R]) -> R:
     """The result of a call with one pair, whose error is raised rather than returned."""
     [result] = results
@@ -56,7 +60,10 @@ def _alone(results: Iterable[R]) -> R:
 
 
 class Model:
-    """A loaded model, from `vrnn_jax.load`. It is safe to call from several threads."""
+    """A loaded model, from `vrnn_jax.load`. It is safe to call from several threads.
+
+    Each job takes a `language`, an ISO 639-1 code, in place of the one that it would detect.
+    """
 
     def __init__(self, engine: "Engine", loader: Callable[[], "Model"]):
         self.name = engine.name
@@ -70,16 +77,24 @@ class Model:
     def __repr__(self) -> str:
         return f"<vrnn_jax.Model {self.name}>"
 
-    def explain(self, a: TextInput, b: TextInput, *, threshold: float | None = None) -> Explanation:
+    def explain(
+        self,
+        a: TextInput,
+        b: TextInput,
+        *,
+        threshold: float | None = None,
+        language: str | None = None,
+    ) -> Explanation:
         """Each side is a string, a list of tokens, or a list of chunks (lists of tokens).
 
         `threshold` is the least probability of a link: raise it for fewer and surer links.
         """
-        return _alone(explain_rows(self._engine, [Row("1", 1, a, b)], threshold))
+        return _alone(explain_rows(self._engine, _one_row(a, b, language), threshold))
 
     def explain_many(
         self, pairs: Iterable[Any], *, columns: Sequence[str | int] | None = None,
         reference: TextInput | None = None, threshold: float | None = None,
+        language: str | None = None,
     ) -> Iterator[Explanation]:  # fmt: skip
         """Streams a result for each 2-tuple, mapping or DataFrame row, in order.
 
@@ -87,54 +102,55 @@ class Model:
         """
         if reference is not None:
             prepare(reference, "a")
-        return explain_rows(self._engine, rows_from_python(pairs, columns, reference), threshold)
+        rows = in_language(rows_from_python(pairs, columns, reference), language)
+        return explain_rows(self._engine, rows, threshold)
 
     def check(
         self, source: DocumentInput | Sequence[DocumentInput], text: DocumentInput,
-        question: str | None = None,
+        question: str | None = None, *, language: str | None = None,
     ) -> Check:  # fmt: skip
         """Whether one source, or a list of them, supports each claim of `text`.
 
         A str is always text, and a pathlib.Path is a file or a folder of them. With the
         `question`, a short answer such as "Yes" is judged as the answer to it.
         """
-        return _alone(check_rows(self._engine, [Row("1", 1, source, text)], question))
+        return _alone(check_rows(self._engine, _one_row(source, text, language), question))
 
     def check_many(
         self, pairs: Iterable[Any], *, columns: Sequence[str | int] | None = None,
         reference: DocumentInput | Sequence[DocumentInput] | None = None,
-        question: str | None = None,
+        question: str | None = None, language: str | None = None,
     ) -> Iterator[Check]:  # fmt: skip
         """Streams a result for each (source, text), as `explain_many` does.
 
         A mapping or a DataFrame may also have `question`, or the fields of ragas or DeepEval.
         """
-        return check_rows(
-            self._engine, rows_from_python(pairs, columns, reference, "check"), question
-        )
+        rows = in_language(rows_from_python(pairs, columns, reference, "check"), language)
+        return check_rows(self._engine, rows, question)
 
-    def diff(self, old: DocumentInput, new: DocumentInput) -> Diff:
+    def diff(self, old: DocumentInput, new: DocumentInput, *, language: str | None = None) -> Diff:
         """Every edit between two versions, and which of them change the meaning."""
-        return _alone(diff_rows(self._engine, [Row("1", 1, old, new)]))
+        return _alone(diff_rows(self._engine, _one_row(old, new, language)))
 
     def diff_many(
         self, pairs: Iterable[Any], *, columns: Sequence[str | int] | None = None,
-        reference: DocumentInput | None = None,
+        reference: DocumentInput | None = None, language: str | None = None,
     ) -> Iterator[Diff]:  # fmt: skip
         """Streams a result for each (old, new), as `explain_many` does."""
-        return diff_rows(self._engine, rows_from_python(pairs, columns, reference))
+        rows = in_language(rows_from_python(pairs, columns, reference), language)
+        return diff_rows(self._engine, rows)
 
     def mark(
         self, reference: DocumentInput | Sequence[DocumentInput], answer: DocumentInput | None,
-        *, question: str | None = None,
+        *, question: str | None = None, language: str | None = None,
     ) -> Mark:  # fmt: skip
         """How much of the reference, or of the nearest of several, the answer gives."""
-        return _alone(mark_rows(self._engine, [Row("1", 1, reference, answer)], question))
+        return _alone(mark_rows(self._engine, _one_row(reference, answer, language), question))
 
     def mark_many(
         self, pairs: Iterable[Any], *, columns: Sequence[str | int] | None = None,
         reference: DocumentInput | Sequence[DocumentInput] | None = None,
-        question: str | None = None,
+        question: str | None = None, language: str | None = None,
     ) -> Iterator[Mark]:  # fmt: skip
         """Streams a result for each (reference, answer), as `explain_many` does.
 
@@ -149,12 +165,12 @@ class Model:
             rows = answers_from_python(test, pairs, columns)
         else:
             rows = rows_from_python(pairs, columns, reference)
-        return with_own_corrections(mark_class(self._engine, rows, question))
+        return with_own_corrections(mark_class(self._engine, in_language(rows, language), question))
 
     def mark_test(
         self, scheme: DocumentInput, responses: Any, *,
         columns: Sequence[str | int | None] | None = None, header: str = "auto",
-        sheet: str | None = None,
+        sheet: str | None = None, language: str | None = None,
     ) -> Gradebook:  # fmt: skip
         """Marks each question of a test. `responses` has a pupil a row, and is a pathlib.Path,
         a DataFrame or mappings.
@@ -162,7 +178,8 @@ class Model:
         `columns` names each question's column, where the headers don't show which it is.
         """
         rows = answers_from_python(read_test(scheme), responses, columns, header, sheet)
-        return Gradebook(tuple(with_own_corrections(mark_class(self._engine, rows))))
+        marks = mark_class(self._engine, in_language(rows, language))
+        return Gradebook(tuple(with_own_corrections(marks)))
 
     def warm_up(self) -> None:
         """Compiles now for every length of text, so that no later call waits for that."""
@@ -199,7 +216,7 @@ class Model:
             for entry in block:
                 if isinstance(entry, FailedRow):
                     raise InputError(f"pair {entry.row.id}: {entry.error}")
-            scores += self._engine.similarities(questions_of(block))
+            scores += self._engine.similarities([(a, b) for a, b, _ in questions_of(block)])
         return scores
 
 

@@ -1,13 +1,15 @@
 """Sentence vectors, for finding evidence by its meaning."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
 from vrnn_jax.models.aligner.contexts import Transformer
 from vrnn_jax.nn import runtime
 from vrnn_jax.nn.bert_weights import bert_weights
-from vrnn_jax.text.encoder_files import EncoderFiles
+from vrnn_jax.text.encoder_files import EncoderFiles, open_encoder
+from vrnn_jax.text.pretrained import Pretrained
 
 _MOST_PIECES = 126  # The rest of a longer text is found by its words.
 _TEXTS_AT_ONCE = 512  # Bounds the memory that their pieces' states take.
@@ -38,3 +40,9 @@ class SentenceEncoder:
             sequences = [self._sequence(text) for text in texts[start : start + _TEXTS_AT_ONCE]]
             means += [states.mean(0) for states in self._transformer.sentence_states(sequences)]
         return np.array(means) / np.linalg.norm(means, axis=1, keepdims=True)
+
+
+@cache
+def open_sentence_encoder(source: Pretrained) -> SentenceEncoder:
+    """The process's one copy of an encoder that no aligner shares."""
+    return SentenceEncoder(open_encoder(source=source))

@@ -1,9 +1,9 @@
 """The engine: a model's networks, and the one way from texts to their output."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -13,10 +13,12 @@ from vrnn_jax.models.aligner.grid import ChunkGrid
 from vrnn_jax.models.aligner.links import Decoding, Group, decode
 from vrnn_jax.models.aligner.passages import join
 from vrnn_jax.models.aligner.runner import Aligner, Alignment, is_swapped
-from vrnn_jax.models.embeddings import SentenceEncoder
-from vrnn_jax.models.judge.interface import Judge
+from vrnn_jax.models.embeddings import SentenceEncoder, open_sentence_encoder
+from vrnn_jax.models.judge.interface import Judge, JudgedJob
 from vrnn_jax.models.judge.regression import ClaimRegression, PointRegression, Regression
 from vrnn_jax.models.judge.storage import Judges, Regressions, with_judges
+from vrnn_jax.models.judge.unsure import UnsureJudge
+from vrnn_jax.models.multilingual import Multilingual, with_multilingual
 from vrnn_jax.models.paper.runner import Labeller
 from vrnn_jax.models.parser.runner import ShippedParser, shipped_parser
 from vrnn_jax.models.reviewer.excerpts import AlignedPair, review_texts
@@ -28,10 +30,13 @@ from vrnn_jax.models.reviewer.opinions import (
 from vrnn_jax.models.reviewer.runner import Reviewer
 from vrnn_jax.models.storage.saved import Saved
 from vrnn_jax.nn import runtime
-from vrnn_jax.results.errors import InputError, ModelError
+from vrnn_jax.results.errors import InputError, ModelError, UnavailableError
 from vrnn_jax.results.messages import Setting
 from vrnn_jax.text.alike import readings
+from vrnn_jax.text.encoder_files import open_encoder
 from vrnn_jax.text.inputs import Prepared
+from vrnn_jax.text.language import KNOWN_LANGUAGES, Languages
+from vrnn_jax.text.pretrained import Pretrained
 from vrnn_jax.text.readings import Reading
 from vrnn_jax.text.sentence import Sentence
 
@@ -69,6 +74,10 @@ class Engine:
     talk: np.ndarray | None = None  # The weights that tell talk from claims.
     without_judge: str = ""  # Why the judge can't be had, if that is why there is no reviewer.
     second_judges: Mapping[str, "ChatJudge"] = field(default_factory=dict)  # By job. Never saved.
+    multilingual: Multilingual | None = None
+    # These two are set only in what `reading` gives for other languages.
+    sentence_source: Pretrained | None = None  # In place of the aligner's encoder.
+    cannot_read: str = ""  # Why it has no judge for them.
 
     @cached_property
     def parser(self) -> ShippedParser:
@@ -76,7 +85,39 @@ class Engine:
 
     @cached_property
     def sentence_encoder(self) -> SentenceEncoder:
+        if self.sentence_source:
+            return open_sentence_encoder(self.sentence_source)
         return SentenceEncoder(self.aligner.encoder)
+
+    @cached_property
+    def in_other_languages(self) -> "Engine":
+        """The same engine, with its multilingual parts in the place of the English ones."""
+        judges, talk, encoder = self.multilingual or Multilingual()
+        return replace(self, judges=judges, regressions={}, talk=talk, sentence_source=encoder)
+
+    def taking_other_languages(self, other: "Engine") -> "Engine":
+        """A copy whose multilingual parts are those of `other`, which was `in_other_languages`."""
+        assert other.sentence_source
+        parts = Multilingual(other.judges, other.talk, other.sentence_source)
+        return replace(self, multilingual=parts)
+
+    def reading(self, languages: Languages) -> "Engine":
+        """The engine for texts in these languages. What it needs is fetched now."""
+        if languages.are_english:
+            return self
+        if not self.multilingual:
+            why = f"the model {self.name} knows only English."
+        elif not KNOWN_LANGUAGES.issuperset(languages):
+            why = f"the model {self.name} does not know it."
+        else:
+            try:
+                _ = [judge.files for judge in self.multilingual.judges.values()]
+                open_encoder(source=self.multilingual.encoder)
+            except UnavailableError as error:
+                why = error.message
+            else:
+                return self.in_other_languages
+        return replace(self, judges={}, regressions={}, talk=None, cannot_read=why)
 
     @property
     def aligner(self) -> Aligner:
@@ -104,10 +145,12 @@ class Engine:
             )
         return self.reviewer
 
-    def judge_for(self, job: Literal["check", "mark"]) -> Judge:
+    def judge_for(self, job: JudgedJob) -> Judge:
         """The trained judge for a job, or else its regression."""
         if job in self.judges:
             return self.judges[job]
+        if self.cannot_read:
+            return UnsureJudge(job)
         self.require_reviewer(job)
         if job not in self.regressions:
             raise ModelError(
@@ -128,6 +171,8 @@ class Engine:
         model = self.reviewer.added_to(origin) if self.reviewer else origin
         if self.talk is not None:
             model = model._replace(arrays=model.arrays | {"talk": {"weights": self.talk}})
+        if self.multilingual:
+            model = with_multilingual(model, self.multilingual)
         return with_judges(model, self.judges)
 
     def compare(

@@ -5,6 +5,7 @@ from dataclasses import replace
 from vrnn_jax.models.aligner.runner import Aligner
 from vrnn_jax.models.engine import Engine
 from vrnn_jax.models.judge.storage import read_judges, read_regressions
+from vrnn_jax.models.multilingual import read_multilingual
 from vrnn_jax.models.paper.runner import Labeller
 from vrnn_jax.models.reviewer.runner import Reviewer
 from vrnn_jax.models.storage import saved
@@ -57,7 +58,12 @@ def _with_judges(engine: Engine, model: saved.Saved, judge_dir: str | None) -> E
         return replace(engine, without_judge=error.message)
     talk = model.arrays.get("talk", {}).get("weights")
     return replace(
-        engine, reviewer=reviewer, judges=judges, regressions=read_regressions(model), talk=talk
+        engine,
+        reviewer=reviewer,
+        judges=judges,
+        regressions=read_regressions(model),
+        talk=talk,
+        multilingual=read_multilingual(model),
     )
 
 

@@ -118,7 +118,8 @@ class Diff(Result):
     def only(self, *affected: Affected) -> "Diff":
         """The result with only the changes that affect one of these, such as "amount" or "duty".
 
-        A difference in something that could not be read stays, since it may affect anything.
+        A difference in something that could not be read stays, since it may affect anything. So
+        does every change of meaning in another language than English.
         """
         if not affected or not set(affected) <= set(AFFECTED):
             given = ",".join(map(str, affected))
@@ -127,7 +128,8 @@ class Diff(Result):
             return self
 
         def is_kept(change: Change) -> bool:
-            may_affect_anything = change.is_unread and change.kind in OF_MEANING
+            is_unlabelled = change.is_unread or self.language != "en"
+            may_affect_anything = is_unlabelled and change.kind in OF_MEANING
             return may_affect_anything or not set(affected).isdisjoint(change.affects)
 
         kept = tuple(filter(is_kept, self.changes))

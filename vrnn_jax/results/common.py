@@ -118,6 +118,7 @@ class Result:
     error: RowError | None = None
     meta: Mapping[str, Any] = field(default_factory=Meta, hash=False)
     warnings: tuple[str, ...] = ()
+    language: str = "en"
 
     @property
     def format_version(self) -> int:

@@ -1,11 +1,12 @@
 """The shapes of the requests' bodies."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Base64Bytes, BaseModel, Field
+from pydantic import AfterValidator, Base64Bytes, BaseModel, Field
 
 from vrnn_jax.jobs.mark import corrections
 from vrnn_jax.results.changes import REDLINE_AUTHOR, Affected
+from vrnn_jax.text.language import checked_language
 
 MOST_ROWS = 20_000  # A task's rows and results all lie in memory.
 MOST_CORRECTIONS = 5 * MOST_ROWS  # A client may also send those of other tables.
@@ -15,7 +16,13 @@ _LONGEST_FILE_NAME = 300  # File systems allow about 255 characters.
 JobName = Literal["explain", "check", "diff", "mark"]
 
 
-class TwoTexts(BaseModel):
+class InALanguage(BaseModel):
+    language: Annotated[str | None, AfterValidator(checked_language)] = Field(
+        None, description="An ISO 639-1 code. By default it is detected."
+    )
+
+
+class TwoTexts(InALanguage):
     a: str = Field(description="The source, or the old version.")
     b: str = Field(description="What is checked against it.")
 
@@ -24,13 +31,13 @@ class TwoVersions(TwoTexts):
     only: list[Affected] = Field([], description="Keep the changes that affect one of these.")
 
 
-class SourcesAndText(BaseModel):
+class SourcesAndText(InALanguage):
     a: str | list[str] = Field(description="One source, or a list of them.")
     b: str = Field(description="The text to check.")
     question: str | None = Field(None, description="The question that the text answers.")
 
 
-class ReferencesAndAnswer(BaseModel):
+class ReferencesAndAnswer(InALanguage):
     a: str | list[str] = Field(description="One right answer, or a list of them.")
     b: str | None = Field(description="The answer to mark.")
     question: str | None = None

@@ -22,9 +22,12 @@ from vrnn_jax.server.tasks import Task, Texts, texts_of
 from vrnn_jax.server.wording import blaming, taking_notes
 
 
-def task_of_pair(job: str, a: Texts, b: Texts, question: str | None = None) -> Task:
+def task_of_pair(
+    job: str, a: Texts, b: Texts, question: str | None = None, language: str | None = None
+) -> Task:
     cells = ("\n\n".join(texts_of(a)), *texts_of(b))
-    return Task(job, ("a", "b"), [Row("1", 1, a, b, cells=cells, question=question)])
+    row = Row("1", 1, a, b, cells=cells, question=question, language=language)
+    return Task(job, ("a", "b"), [row])
 
 
 def task_of_order(order: Order) -> Task:

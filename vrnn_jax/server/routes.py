@@ -101,12 +101,16 @@ def _add_jobs(app: FastAPI, lanes: Lanes) -> None:
     @app.post("/v1/explain", response_model=schema_of(JOBS["explain"].result_type))
     async def explain(body: bodies.TwoTexts, request: Request) -> Response:
         """Whether two short texts mean the same, which phrases match, and what differs."""
-        return await answer(request, task_of_pair("explain", body.a, body.b))
+        return await answer(
+            request, task_of_pair("explain", body.a, body.b, language=body.language)
+        )
 
     @app.post("/v1/check", response_model=schema_of(JOBS["check"].result_type))
     async def check(body: bodies.SourcesAndText, request: Request) -> Response:
         """Whether the sources support each claim of the text."""
-        return await answer(request, task_of_pair("check", body.a, body.b, body.question))
+        return await answer(
+            request, task_of_pair("check", body.a, body.b, body.question, body.language)
+        )
 
     @app.post("/v1/gate", response_model=GateReply)
     async def gate(body: GateOrder, request: Request) -> Response:
@@ -118,7 +122,9 @@ def _add_jobs(app: FastAPI, lanes: Lanes) -> None:
     async def diff(body: bodies.TwoVersions, request: Request) -> Response:
         """Every edit between two versions, and which of them change the meaning."""
         reply = partial(_only_result, only=body.only)
-        return await answer(request, task_of_pair("diff", body.a, body.b), reply)
+        return await answer(
+            request, task_of_pair("diff", body.a, body.b, language=body.language), reply
+        )
 
     @app.post("/v1/redline", **A_FILE)
     async def redline(body: bodies.RedlineOrder, request: Request) -> Response:
@@ -133,7 +139,9 @@ def _add_jobs(app: FastAPI, lanes: Lanes) -> None:
     @app.post("/v1/mark", response_model=schema_of(JOBS["mark"].result_type))
     async def mark(body: bodies.ReferencesAndAnswer, request: Request) -> Response:
         """How much of the reference the answer gives."""
-        return await answer(request, task_of_pair("mark", body.a, body.b, body.question))
+        return await answer(
+            request, task_of_pair("mark", body.a, body.b, body.question, body.language)
+        )
 
     @app.post("/v1/mark_test", **A_FILE)
     async def mark_test(body: bodies.SchemeAndResponses, request: Request) -> Response:

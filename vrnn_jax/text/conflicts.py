@@ -14,6 +14,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from vrnn_jax.text.language import current_languages
 from vrnn_jax.text.numerals import numbers_within
 from vrnn_jax.text.quantities import NEGATIONS, Quantity, find_quantities, same_unit, same_value
 from vrnn_jax.text.words import plain_form
@@ -55,9 +56,17 @@ def compare_quantities(a: Sequence[str], b: Sequence[str]) -> QuantityComparison
     for in_a, in_b in _pair_by_place(only_in_a, only_in_b):
         if a[in_a.start].lower() in _MAY_BE_NO_NUMBER or b[in_b.start].lower() in _MAY_BE_NO_NUMBER:
             continue
-        if same_value(in_a, in_b) is False:
+        if same_value(in_a, in_b) is False and not _may_be_one_figure(in_a, in_b):
             conflicts.append(_value_tokens(in_a, in_b))
     return QuantityComparison(a, b, conflicts)
+
+
+def _may_be_one_figure(a: Quantity, b: Quantity) -> bool:
+    """A figure such as 1.250 that a translation has copied may be meant in either notation."""
+    if not (current_languages().differ and a.form == b.form == "number"):
+        return False
+    low, high = sorted((abs(a.values[0]), abs(b.values[0])))
+    return bool(low.as_tuple().exponent == -3 and high == 1000 * low)
 
 
 def is_hedged(words: Iterable[str]) -> bool:

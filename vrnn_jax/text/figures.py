@@ -2,9 +2,9 @@
 
 import re
 from decimal import Decimal
-from functools import lru_cache
 from typing import NamedTuple
 
+from vrnn_jax.text.language import cached_by_language
 from vrnn_jax.text.numerals import without_thousands
 from vrnn_jax.text.quantities import Quantity, find_quantities
 from vrnn_jax.text.readings import plain_word
@@ -47,7 +47,7 @@ class Figure(NamedTuple):
         return tuple(stems_of(self.header or self.quantity.unit))
 
 
-@lru_cache(4096)
+@cached_by_language(4096)
 def figures_in(text: str) -> tuple[Figure, ...]:
     """The text's figures, from left to right."""
     tokenized = tokenize(text)

@@ -6,6 +6,7 @@ Negations, quantifiers and modal verbs are left out on purpose: they always say 
 import re
 from collections.abc import Sequence
 
+from vrnn_jax.text.language import is_english
 from vrnn_jax.text.search import has_words
 
 FUNCTION_WORDS = frozenset(
@@ -18,6 +19,11 @@ _COMPOUND_CONJUNCTIONS = re.compile(r"\bin order (?=(?:to|that|for)\b)|(?<=wheth
 
 
 def content_words(words: Sequence[str]) -> list[str]:
-    """The words that are neither function words nor punctuation, in lower case."""
+    """The words that are neither function words nor punctuation, in lower case.
+
+    In another language every word counts.
+    """
+    if not is_english():
+        return [word.casefold() for word in words if has_words(word)]
     text = _COMPOUND_CONJUNCTIONS.sub("", " ".join(words).casefold())
     return [word for word in text.split() if word not in FUNCTION_WORDS and has_words(word)]

@@ -7,11 +7,18 @@ stands around it, such as a unit, and `figures` adds its place in the user's tex
 import re
 from collections.abc import Sequence
 from decimal import Decimal
-from functools import lru_cache
 from typing import NamedTuple
 
 from text_to_num import alpha2digit
 
+from vrnn_jax.text.language import (
+    ENGLISH,
+    cached_by_language,
+    current_languages,
+    is_english,
+)
+
+_WITH_NUMBER_WORDS = frozenset((ENGLISH, "de", "es", "fr", "it", "nl", "pt"))
 # The bound keeps a hash or a long serial number from being taken for one amount.
 _UNSIGNED = re.compile(r"\d{1,30}(?:\.\d{1,30})?")
 _SIGNED = rf"-?(?:{_UNSIGNED.pattern}|\.\d{{1,30}})"
@@ -61,13 +68,19 @@ def may_be_a_numeral(word: str) -> bool:
     return bool(_DIGIT.search(word) or in_digits(word) or names_a_part)
 
 
-@lru_cache(20_000)
+@cached_by_language(20_000)
 def in_digits(phrase: str) -> str | None:
-    """Turns "twenty one" into "21", and "third" into "3rd". None unless it is all one number."""
-    if not phrase.isascii():
-        return None
-    digits = alpha2digit(phrase.lower(), "en", 0)
-    return digits if re.fullmatch(r"\d+(\.\d+|st|nd|rd|th)?", digits) else None
+    """Turns "twenty one" into "21", and "third" into "3rd".
+
+    None unless it is all one number, on which both languages agree: they may not on a billion.
+    """
+    readings = set()
+    for language in _WITH_NUMBER_WORDS.intersection(current_languages()):
+        if phrase.isascii() or (language != ENGLISH and not _DIGIT.search(phrase)):
+            digits = alpha2digit(phrase.lower(), language, 0)
+            if re.fullmatch(r"\d+(\.\d+|st|nd|rd|th)?", digits):
+                readings.add(digits)
+    return readings.pop() if len(readings) == 1 else None
 
 
 def rounded(value: Decimal) -> Decimal:
@@ -125,7 +138,8 @@ def _plain_numeral(words: Sequence[str], start: int) -> Numeral | None:
     if in_digits(word):
         for stop in range(min(start + _MOST_WORDS, len(words)), start, -1):
             if in_digits(words[stop - 1]) and (digits := in_digits(" ".join(words[start:stop]))):
-                return _from_digits(digits, stop)
+                is_an_article = digits == "1" and not is_english() and word.lower() != "one"
+                return None if is_an_article else _from_digits(digits, stop)
     return None
 
 

@@ -67,16 +67,34 @@ JUDGE = Pretrained(
         ("labels", "entailment neutral contradiction"),
     ),
 )
+MULTILINGUAL_MINILM = Pretrained(
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    "6828c58c10411e391e3571417307d7ec74baad6c4091edd6e79636b66c79597c",
+    (
+        ("num_hidden_layers", 12),
+        ("num_attention_heads", 12),
+        ("hidden_size", 384),
+        ("layer_norm_eps", 1e-12),
+    ),
+)
 # The setting by which a user names a folder in place of the hub.
 _FOLDER_SETTINGS = {MINILM.repository: "encoder_dir", JUDGE.repository: "judge_dir"}
+# The others' folders are named only in the environment.
+_FOLDER_VARIABLES = {
+    MINILM.repository: "VRNN_ENCODER_DIR",
+    JUDGE.repository: "VRNN_JUDGE_DIR",
+    "cross-encoder/nli-deberta-v3-xsmall": "VRNN_SMALL_JUDGE_DIR",
+    "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli": "VRNN_MULTILINGUAL_JUDGE_DIR",
+    MULTILINGUAL_MINILM.repository: "VRNN_MULTILINGUAL_ENCODER_DIR",
+}
 
 
 def folder_for(source: Pretrained, given: str | None) -> str | None:
     """The folder that the user named for this encoder, by argument or in the environment."""
-    setting = _FOLDER_SETTINGS.get(source.repository)
-    if setting is None:
-        return None
-    return given or os.environ.get(f"VRNN_{setting.upper()}") or None
+    if given and source.repository in _FOLDER_SETTINGS:
+        return given
+    return os.environ.get(_FOLDER_VARIABLES.get(source.repository, "")) or None
 
 
 def locate_file(source: Pretrained, name: str, folder: str | None = None) -> Path:
@@ -92,13 +110,14 @@ def locate_file(source: Pretrained, name: str, folder: str | None = None) -> Pat
 
 
 def _advice(source: Pretrained) -> str:
-    if not (setting := _FOLDER_SETTINGS.get(source.repository)):
+    if not (variable := _FOLDER_VARIABLES.get(source.repository)):
         return ""
+    setting = _FOLDER_SETTINGS.get(source.repository)
     return Message(
         f" Download {WEIGHTS} and {TOKENIZER} from https://huggingface.co/{source.repository}/tree/"
         f"{source.revision} into a folder, and name it with ",
-        Setting(setting),
-        f" or VRNN_{setting.upper()}.",
+        *((Setting(setting), " or ") if setting else ()),
+        f"{variable}.",
     )
 
 
@@ -116,9 +135,9 @@ class Checkpoint:
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
         self.tokenizer.encode_special_tokens = True  # A user's "[SEP]" is text.
-        self.start = self.tokenizer.token_to_id("[CLS]") or 0
-        self.end = self.tokenizer.token_to_id("[SEP]") or 0
-        self.unknown = self.tokenizer.token_to_id("[UNK]") or 0
+        is_like_bert = self.tokenizer.token_to_id("[CLS]") is not None
+        marks = ("[CLS]", "[SEP]", "[UNK]") if is_like_bert else ("<s>", "</s>", "<unk>")
+        self.start, self.end, self.unknown = (self.tokenizer.token_to_id(x) or 0 for x in marks)
         if verify:
             self._verify([self._weights, tokenizer_file])
 

@@ -1,5 +1,6 @@
 """The closed class of English words that stand for something said before."""
 
+from vrnn_jax.text.language import is_english
 from vrnn_jax.text.search import words_of
 
 _PRONOUNS = frozenset(
@@ -9,4 +10,5 @@ _PRONOUNS = frozenset(
 
 def has_pronoun(text: str) -> bool:
     """A word in capitals, such as "IT", is a name."""
-    return any(word.lower() in _PRONOUNS and not word.isupper() for word in words_of(text))
+    pronouns = (word for word in words_of(text) if word.lower() in _PRONOUNS)
+    return is_english() and not all(map(str.isupper, pronouns))

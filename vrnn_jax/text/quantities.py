@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 
 from dateutil.parser import parserinfo
 
+from vrnn_jax.text.language import ENGLISH, current_languages, is_english
+from vrnn_jax.text.locales import month_named, puts_the_day_first, scale_named
 from vrnn_jax.text.numerals import in_digits, may_be_a_numeral, numeral_at, rounded, word_at
 from vrnn_jax.text.units import converted, currencies, currency_of, is_temperature, plain_unit
 
@@ -29,7 +31,9 @@ _LOOK_BACK = 3  # Words in which to look for a negation, or for "a rise of".
 
 _CALENDAR = parserinfo()
 _ISO_DATE = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
-_DAY = re.compile(r"([0-3]?\d)(?:st|nd|rd|th)?")
+_DAY_FIRST = re.compile(r"([0-3]?\d)([./-])([01]?\d)\2(\d{4})")
+_DAY = re.compile(r"([0-3]?\d)(?:st|nd|rd|th|er|o)?")
+_JOINTS_OF_A_DATE = ("of", ".", "de")
 _ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
 _MONEY_SCALES = {"k": 10**3, "m": 10**6, "mn": 10**6, "b": 10**9, "bn": 10**9}
 
@@ -88,20 +92,37 @@ def find_quantities(words: Sequence[str]) -> list[Quantity]:
 
 
 def _date_at(words: Sequence[str], start: int) -> Quantity | None:
-    """As "2024-03-05", "5th of March" or "March 5, 2024"."""
-    if iso := _ISO_DATE.fullmatch(words[start]):
-        return Quantity(start, start + 1, "date", tuple(map(int, iso.groups())))
-    after_day = start + 2 if word_at(words, start + 1) == "of" else start + 1
-    for month_at, day_at in ((after_day, start), (start, start + 1)):
-        name = word_at(words, month_at).rstrip(".")
+    """As "2024-03-05", "5th of March", "March 5, 2024" or "5. März"."""
+    if date := _date_in_digits(words[start]):
+        return Quantity(start, start + 1, "date", date)
+    joints = ("of",) if is_english() else _JOINTS_OF_A_DATE
+    after_day = start + 2 if word_at(words, start + 1) in joints else start + 1
+    orders = [(after_day, start)]
+    if ENGLISH in current_languages():
+        orders.append((start, start + 1))
+    for month_at, day_at in orders:
         day = _DAY.fullmatch(word_at(words, day_at))
-        if day and name[:1].isupper() and (month := _CALENDAR.month(name)):
+        if day and (month := month_named(word_at(words, month_at).rstrip("."))):
             stop = max(month_at, day_at) + 1
-            year_at = stop + 1 if word_at(words, stop) == "," else stop
+            is_joined = word_at(words, stop) in ((",",) if is_english() else (",", "de", "del"))
+            year_at = stop + 1 if is_joined else stop
             if re.fullmatch(r"\d{4}", year := word_at(words, year_at)):
                 return Quantity(start, year_at + 1, "date", (int(year), month, int(day[1])))
             return Quantity(start, stop, "date", (None, month, int(day[1])))
     return None
+
+
+def _date_in_digits(word: str) -> tuple[int, ...] | None:
+    """Its year, month and day, if the order of those is certain."""
+    if iso := _ISO_DATE.fullmatch(word):
+        return tuple(map(int, iso.groups()))
+    if is_english() or not (date := _DAY_FIRST.fullmatch(word)):
+        return None
+    day, sign, month, year = date.groups()
+    # English has no dates with stops, so those are the other language's.
+    readers = [x for x in current_languages() if x != ENGLISH or sign != "."]
+    is_certain = int(month) <= 12 and all(map(puts_the_day_first, readers))
+    return (int(year), int(month), int(day)) if is_certain else None
 
 
 def _amount_at(words: Sequence[str], start: int) -> Quantity | None:
@@ -178,7 +199,7 @@ def _stands_for_a_value(words: Sequence[str], opening: int, closing: int) -> boo
 def _scale_of(word: str) -> int | None:
     """The value of "hundred", "thousand", "million" and so on."""
     digits = in_digits(word) if word.isalpha() else None
-    return int(digits) if digits and re.fullmatch("100+", digits) else None
+    return int(digits) if digits and re.fullmatch("100+", digits) else scale_named(word)
 
 
 def _with_unit(quantity: Quantity, words: Sequence[str]) -> Quantity:

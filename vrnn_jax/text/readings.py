@@ -10,8 +10,10 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from vrnn_jax.text.conflicts import Counterparts, compare_quantities
+from vrnn_jax.text.language import is_english
 from vrnn_jax.text.letter_case import CaseChange, case_change
 from vrnn_jax.text.raised import on_the_line
+from vrnn_jax.text.scripts import FULL_STOPS, UNSPACED_LETTERS
 from vrnn_jax.text.spans import Span
 from vrnn_jax.text.symbols import symbol_conflicts
 from vrnn_jax.text.typos import corrections, look_alikes
@@ -19,8 +21,11 @@ from vrnn_jax.text.words import is_punctuation, plain_form
 
 _DASHES = re.compile("--+|[\u2010-\u2015\u2212]")
 _INVISIBLE = re.compile("[\u00ad\ufe0e\ufe0f\u2060]")
-_HUGS_LEFT = re.compile(r"[.,;:!?%)\]}]+|n't|'(?:s|re|ve|ll|d|m)?", re.IGNORECASE)
-_HUGS_RIGHT = frozenset("([{$\u00a3\u20ac\u00a5")
+_HUGS_LEFT = re.compile(r"[.,;:!?%)\]}\u0964]+|n't|'(?:s|re|ve|ll|d|m)?", re.IGNORECASE)
+_HUGS_RIGHT = frozenset("([{$\u00a3\u20ac\u00a5\u00a1\u00bf")
+_UNSPACED = re.compile(rf"[{UNSPACED_LETTERS}\u0e31-\u0e3a\u0e47-\u0e4e\u3001-\u300f]")
+_QUOTATION_MARKS = frozenset('"\u201e\u00ab\u00bb\u300c\u300d\u300e\u300f')
+_STOPS = (".", "\u3002", "\u0964")
 # A hyphen at the end of a printed line, which may or may not belong to the word.
 _LINE_HYPHEN = re.compile("[\u00ad\u2010]")
 _BEFORE_A_FRACTION = re.compile("(?<=\\d)(?=[\u00bc-\u00be\u2150-\u215e])")  # Inside 2½.
@@ -56,7 +61,9 @@ class Reading(NamedTuple):
     def content(self) -> list[int]:
         """The tokens that two texts must share to be evidently the same."""
         return [
-            i for i, word in enumerate(self.words) if word and not (word == "." and i in self.stops)
+            i
+            for i, word in enumerate(self.words)
+            if word and not (word in _STOPS and i in self.stops)
         ]
 
     def as_text(self) -> tuple[str, list[Span]]:
@@ -66,13 +73,16 @@ class Reading(NamedTuple):
         needs_space = False
         for i, word in enumerate(self.words):
             if word:
-                if needs_space and not _HUGS_LEFT.fullmatch(word):
+                is_spaced = needs_space and not _UNSPACED.search(text[-1] + word[0])
+                if is_spaced and not _HUGS_LEFT.fullmatch(word):
                     text += " "
-                needs_space = word not in _HUGS_RIGHT
+                # Most languages put the sign of a currency after the amount.
+                follows_an_amount = text.rstrip()[-1:].isdigit() and not is_english()
+                needs_space = word not in _HUGS_RIGHT or (follows_an_amount and word not in "([{")
             spans.append((len(text), len(text) + len(word)))
             text += word
             ends_a_sentence = i in self.stops or i == len(self.words) - 1
-            if ends_a_sentence and text and text[-1] not in ".!?":
+            if ends_a_sentence and text and text[-1] not in f".!?{FULL_STOPS}":
                 text += "."
         return text, spans
 
@@ -84,7 +94,7 @@ def plain_word(token: str) -> str:
     # Compatibility forms alone would make 10² into 102, and 2½ into 21/2.
     plain = plain_form(_BEFORE_A_FRACTION.sub(" ", on_the_line(_INVISIBLE.sub("", token))))
     word = _DASHES.sub("-", plain).replace("\u2044", "/")
-    return "" if word == '"' else word.encode(errors="replace").decode()
+    return "" if word in _QUOTATION_MARKS else word.encode(errors="replace").decode()
 
 
 def evidently_same(a: Reading, b: Reading) -> bool:

@@ -1,13 +1,15 @@
 """The words and stems by which texts are searched and matched."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import snowballstemmer
 
+from vrnn_jax.text.language import ENGLISH, current_languages, name_of
 from vrnn_jax.text.readings import plain_word
+from vrnn_jax.text.scripts import LETTERS, UNSPACED
 
-_TERM = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+(?:[\u00ad\u2060]+[^\W\d_]+)*")
+_TERM = re.compile(rf"{LETTERS}(?:[\u00ad\u2060]+{LETTERS})*|\d+(?:[.,]\d+)*|{UNSPACED}")
 _SIGN = re.compile(r'-?\d\w*(?:[.,]\d+)*|\w+|[^\s"]')
 _HYPHEN = re.compile(r"(?<=[^\W\d])-(?=[^\W\d])")
 
@@ -20,16 +22,28 @@ def has_words(text: str) -> bool:
     return bool(_TERM.search(text))
 
 
+@cache
+def _snowball_name(language: str) -> str | None:
+    name = "english" if language == ENGLISH else name_of(language).split()[0].lower()
+    return name if name in snowballstemmer.algorithms() else None
+
+
 @lru_cache(100_000)
-def stem(word: str) -> str:
+def _stem(word: str, language: str) -> str:
     plain = plain_word(word).casefold().lstrip("^")
-    if not plain.isalpha():
+    if not (plain.isalpha() and (name := _snowball_name(language))):
         return plain
-    return snowballstemmer.stemmer("english").stemWord(plain)  # Threads can't share a stemmer.
+    return snowballstemmer.stemmer(name).stemWord(plain)  # Threads can't share a stemmer.
+
+
+def stem(word: str) -> str:
+    """Two languages share one stemmer, so that a name in both keeps one stem."""
+    return _stem(word, current_languages().main)
 
 
 def stems_of(text: str) -> list[str]:
-    return list(map(stem, words_of(text)))
+    language = current_languages().main
+    return [_stem(word, language) for word in words_of(text)]
 
 
 def sort_key(text: str) -> tuple[str, ...]:

@@ -10,6 +10,9 @@ from itertools import pairwise
 
 from sentencex import segment
 
+from vrnn_jax.text.language import current_languages, is_english
+from vrnn_jax.text.scripts import FULL_STOPS
+
 _PARAGRAPH = re.compile(r"\S.*(?:\n.*\S.*)*")
 _ITEM = re.compile(r"\s*(?:[-*\u2022\u2043]|\d{1,2}[.)])\s")
 _FIELD = re.compile(r"\s*[^\s:]+(?: [^\s:]+){0,3}: +\S")
@@ -29,6 +32,9 @@ _UNENCLOSED = re.compile(
 _NO_ABBREVIATION = re.compile(
     r"\b(?:me|[Nn]o|[Mm]ay|miss|art|ok|OK|[Ff]ed|ill|con)\.\s+(?=[A-Z][a-z' ])"
 )
+# After an ordinal, an initial or a short form in another language, as in "19. Mai" and "godz. 5".
+_GOES_ON = re.compile(r"(?<![\w.,])(?:\d\d?|[^\W\d])\.\s+|\.\s+(?=\d)")
+_FULL_STOP = re.compile(rf"[{FULL_STOPS}]+[\u300d\u300f\u201d\uff09]*\s*(?=\S)")
 _LABEL = re.compile(r"(?<!\S)(?:[\u2022\u2043] ?)?(\d{1,2}|[a-z])(?:\.\)|[.)])(?=\s+\S)")
 
 
@@ -69,7 +75,12 @@ def _starts_in_block(block: str) -> list[int]:
     first = len(block) - len(block.lstrip())
     labels = _list_labels(block, first)
     starts = {first, *_starts_by_punctuation(block, first)}
-    starts.update(word.end() for word in _NO_ABBREVIATION.finditer(block))
+    if is_english():
+        starts.update(word.end() for word in _NO_ABBREVIATION.finditer(block))
+    else:
+        starts -= {stop.end() for stop in _GOES_ON.finditer(block)}
+        starts = {start for start in starts if start == first or not block[start].islower()}
+        starts.update(stop.end() for stop in _FULL_STOP.finditer(block))
     starts.update(label.start() for label in labels)
     # A label belongs to its item, though it ends in a stop.
     starts -= {len(block) - len(block[label.end() :].lstrip()) for label in labels}
@@ -80,7 +91,7 @@ def _starts_by_punctuation(block: str, first: int) -> Iterator[int]:
     """Where sentencex starts a sentence, moved back over any opening quotes and brackets."""
     plain = _UNENCLOSED.sub(" ", block)
     at = 0
-    for sentence in segment("en", plain):
+    for sentence in segment(current_languages().main, plain):
         if not (words := sentence.strip()):
             continue
         at = plain.index(words, at)

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from functools import lru_cache
 from typing import NamedTuple
 
+from vrnn_jax.text.scripts import FULL_STOPS, UNSPACED
 from vrnn_jax.text.spans import Span, spans_from_starts
 from vrnn_jax.text.splitting import sentence_starts
 from vrnn_jax.text.treebank import treebank_tokens
@@ -20,7 +21,8 @@ _KEPT_WHOLE = re.compile(
     r"""((?:https?://|www\.)[^\s<>"]*[^\s<>".,;:!?')\]]"""
     r"|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
     rf"|[\U0001f1e6-\U0001f1ff]{{2}}|{_EMOJI}(?:\u200d{_EMOJI})*"
-    r"""|''|``|["\u2264\u2265\u2260\u20b9\u2014\u2026\u20ac\u00a3\u00a5\u3001\u3002\uff01\uff0c\uff1f]|^'(?=\w{3}))"""
+    rf"|{UNSPACED}|[{FULL_STOPS}\u00a1\u00bf\u300c-\u300f\uff08\uff09\uff1a\uff1b]"
+    r"""|''|``|["\u2264\u2265\u2260\u20b9\u2014\u2026\u20ac\u00a3\u00a5\u3001\uff0c]|^'(?=\w{3}))"""
 )
 _ABBREVIATION = re.compile(
     r"(?:[^\W\d_]\.){2,}|(?:mrs?|ms|dr|prof|st|mt|jr|sr|gen|gov|sen|rep|rev|lt|col|sgt|capt|vs|cf"

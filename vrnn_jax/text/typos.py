@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 from rapidfuzz.distance import OSA
 
+from vrnn_jax.text.language import is_english
+
 if TYPE_CHECKING:
     from spellchecker import SpellChecker
 
@@ -50,6 +52,8 @@ def _is_slip(typed: str, meant: str) -> bool:
 
 def corrections(words: Iterable[str], other: Iterable[str]) -> dict[str, str]:
     """For each of `words` that is a typo, the word of `other` that was meant."""
+    if not is_english():
+        return {}
     typed = {word for word in words if word.isalpha() and word.isascii()}
     offered = {word.lower() for word in other if word.isalpha() and word.isascii()}
     candidates = offered - {word.lower() for word in typed}
@@ -68,6 +72,8 @@ def look_alikes(a: Sequence[str], b: Sequence[str]) -> list[tuple[int, int]]:
 
     The networks take these for slips of the pen, though they are often other names or terms.
     """
+    if not is_english():
+        return []
     lone_in_b = _lone_words(b, a)
     return [
         (i, j)

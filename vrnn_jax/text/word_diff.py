@@ -12,8 +12,11 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq
 
+from vrnn_jax.text.scripts import MARKS, UNSPACED, UNSPACED_LETTERS
+
+_WORD = rf"[^\W{UNSPACED_LETTERS}]+(?:[{MARKS}]+[^\W{UNSPACED_LETTERS}]*)*"
 # What a redline marks as a whole: a word, a figure such as 1,000.50, or one other sign.
-WORD_OR_SIGN = re.compile(r"\w+(?:[.,'\u2019]\w+)*|\S")
+WORD_OR_SIGN = re.compile(rf"{_WORD}(?:[.,'\u2019]{_WORD})*|{UNSPACED}|\S")
 
 
 class DifferingRun(NamedTuple):

@@ -24,6 +24,7 @@ _FIRST_WORD = 1995  # From this id on, the vocabulary is in order of frequency.
 _LEAST_SALIENCE = 0.1
 _RARITY_AT_ZERO = -0.9
 _RARITY_RANGE = 1.3
+_TELLING_BYTES = 6  # A word of this size is seldom a mere function word.
 
 _CACHED_WORDS = 20_000
 _TREEBANK_FORMS = {
@@ -114,6 +115,15 @@ def _describe(encoder: EncoderFiles, token: str) -> Word:
 def lexicon(encoder: EncoderFiles) -> Callable[[str], Word]:
     """A look-up from token to Word that remembers a bounded number of them."""
     return lru_cache(_CACHED_WORDS)(lambda token: _describe(encoder, token))
+
+
+def salience_by_length(words: Sequence[str]) -> np.ndarray:
+    """As `word_salience`, for any language: in all of them, the commonest words are short."""
+    sizes = [
+        _TELLING_BYTES if word[0].isdigit() else len(word.encode(errors="replace"))
+        for word in words
+    ]
+    return np.clip((np.array(sizes) / _TELLING_BYTES) ** 2, _LEAST_SALIENCE, 1)
 
 
 def word_salience(encoder: EncoderFiles, words: Sequence[str]) -> np.ndarray:

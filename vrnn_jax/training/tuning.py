@@ -9,10 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from vrnn_jax.documents.rows.labelled import LabelledRow
+from vrnn_jax.documents.rows.row import Row
+from vrnn_jax.jobs.check.inputs import read_row
 from vrnn_jax.jobs.evidence.queries import encoders_of
+from vrnn_jax.jobs.mark.submissions import read_submission
 from vrnn_jax.models.engine import Engine
 from vrnn_jax.models.judge.interface import JudgedJob
 from vrnn_jax.results.errors import InputError
+from vrnn_jax.text.language_detection import languages_of
 from vrnn_jax.training.adam import Plan
 from vrnn_jax.training.evaluation import tables
 from vrnn_jax.training.evaluation.figures import Figures
@@ -73,7 +77,34 @@ def usual_plan(job: str) -> Plan:
 def tuned(
     engine: Engine, job: str, rows: Sequence[LabelledRow], one_way: bool, plan: Plan
 ) -> Engine:
-    """A new engine, in which the parts that `job` reads have trained on the rows."""
+    """A new engine, in which the parts that `job` reads have trained on the rows.
+
+    Rows in other languages train the multilingual judge, since that is what will read them.
+    """
+    english, others = list[LabelledRow](), list[LabelledRow]()
+    for labelled in rows:
+        (english if _is_english(job, labelled.row) else others).append(labelled)
+    if others and engine.multilingual and job in ("check", "mark"):
+        in_others = _tuned(engine.in_other_languages, job, others, one_way, plan)
+        engine = engine.taking_other_languages(in_others)
+    elif others and english:
+        log.warning("%d rows teach nothing, since they are not in English", len(others))
+    elif others:
+        raise InputError(f"the model {engine.name} can be tuned for {job} only on English rows")
+    return _tuned(engine, job, english, one_way, plan) if english else engine
+
+
+def _is_english(job: str, row: Row) -> bool:
+    if job == "check":
+        return read_row(row).languages.are_english
+    if job == "mark":
+        return read_submission(row).languages.are_english
+    return languages_of(str(row.a), str(row.b)).are_english
+
+
+def _tuned(
+    engine: Engine, job: str, rows: Sequence[LabelledRow], one_way: bool, plan: Plan
+) -> Engine:
     judges = dict(engine.judges)
     if job in ("explain", "diff"):
         pairs = list(changed_sentences(engine, rows)) if job == "diff" else rows

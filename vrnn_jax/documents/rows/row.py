@@ -3,7 +3,7 @@
 import ast
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ from vrnn_jax.documents.rows.columns import QUESTION, key
 from vrnn_jax.explanation import RowError
 from vrnn_jax.results.errors import InputError, at_fault
 from vrnn_jax.text.inputs import is_missing
+from vrnn_jax.text.language import checked_language
 
 _LONGEST_QUOTE = 300  # Characters of each text that an error repeats.
 _LONGEST_QUESTION = 60_000  # Characters. Anything longer is a document in the wrong column.
@@ -42,6 +43,7 @@ class Row(NamedTuple):
     problem: str | None = None  # Why the row could not be read.
     question: Any = None  # In place of a column's.
     in_test: PlaceInTest | None = None
+    language: str | None = None  # In place of the one that would be detected.
 
     def cells_named(self, name: re.Pattern[str]) -> list[str]:
         """The cells that are not blank, of the other columns whose `key` matches `name`."""
@@ -52,6 +54,12 @@ class Row(NamedTuple):
         """The result for a row that failed. It quotes the row, so that a reader can see why."""
         given = self.cells if self.problem and self.cells else (self.a, self.b)
         return RowError(self.line, str(error), tuple(map(_quoted, given)), error.part)
+
+
+def in_language(rows: Iterable[Row], given: object) -> Iterator[Row]:
+    """The rows with the language that a user has named, if any. A bad one is refused at once."""
+    language = checked_language(given)
+    return (row._replace(language=language) for row in rows) if language else iter(rows)
 
 
 def _quoted(cell: object) -> str:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from vrnn_jax.jobs.check.blamed_words import blamed_runs, span_of, words_in_their_place
 from vrnn_jax.jobs.check.cases import Case
 from vrnn_jax.jobs.check.counterparts import has_figure_or_name, rival_figures, without_equal_ends
 from vrnn_jax.jobs.check.findings import PartFinding
@@ -22,6 +23,7 @@ from vrnn_jax.models.aligner.links import Group, has_words
 from vrnn_jax.models.judge.interface import Calibration
 from vrnn_jax.results.claims import Problem, ProblemKind
 from vrnn_jax.text.inputs import Prepared
+from vrnn_jax.text.language import is_english
 from vrnn_jax.text.search import stems_of
 from vrnn_jax.text.spans import Span
 
@@ -60,10 +62,14 @@ def locate(
                 passage = _nearest_passage(query, finding.blame)
                 source = query.retriever.excerpt(passage).prepared()
                 doubted.append(_DoubtedPart(number, finding, query, passage, source))
-    alignments = align(engine, [(part.source, part.query.pair.statement) for part in doubted])
+    if is_english():
+        alignments = align(engine, [(part.source, part.query.pair.statement) for part in doubted])
+        faults = list(map(_phrases_at_fault, doubted, alignments))
+    else:
+        faults = [list(_words_at_fault(part)) for part in doubted]
     problems: list[list[Problem]] = [list(_inventions(case)) for case in cases]
-    for part, alignment in zip(doubted, alignments, strict=True):
-        problems[part.case] += _problems(part, alignment)
+    for part, of_part in zip(doubted, faults, strict=True):
+        problems[part.case] += _problems(part, of_part)
     return [(*x, *miscitations(case)) for x, case in zip(problems, cases, strict=True)]
 
 
@@ -92,8 +98,20 @@ def _nearest_passage(query: Query, blame: np.ndarray) -> SourcePassage:
     return max(query.best, key=shared)
 
 
-def _problems(part: _DoubtedPart, alignment: "Compared") -> Iterator[Problem]:
-    query = part.query
+def _words_at_fault(part: _DoubtedPart) -> Iterator[_Fault]:
+    claim, blame = part.query.pair.statement, part.finding.blame
+    for tokens, share in blamed_runs(claim, blame):
+        worst = claim.tokenized.offsets[tokens[int(blame[tokens].argmax())]]
+        if figures := rival_figures(claim.text, worst, part.source.text):
+            yield _Fault("changed", *figures, share=share)
+        elif part.finding.clashes:
+            place = words_in_their_place(claim, tokens, part.source)
+            yield _Fault("changed", span_of(claim, tokens), place, share=share)
+        else:
+            yield _Fault("added", span_of(claim, tokens), share=share)
+
+
+def _phrases_at_fault(part: _DoubtedPart, alignment: "Compared") -> list[_Fault]:
     faults = [
         _fault(part, alignment, chunks, link)._replace(share=share)
         for chunks, share, link in _blamed_phrases(part.finding, alignment)
@@ -103,7 +121,11 @@ def _problems(part: _DoubtedPart, alignment: "Compared") -> Iterator[Problem]:
         faults = [fault._replace(place=(0, len(part.source.text))) for fault in faults]
     else:
         faults = [fault for fault in faults if not fault.has_same_words]
-    faults = _as_whole_phrases(faults, query.pair.statement.text, part.source.text)
+    return _as_whole_phrases(faults, part.query.pair.statement.text, part.source.text)
+
+
+def _problems(part: _DoubtedPart, faults: Sequence[_Fault]) -> Iterator[Problem]:
+    query = part.query
 
     def rank(fault: _Fault) -> tuple[bool, float]:
         is_precise = has_figure_or_name(query.pair.statement.text, fault.span, query.pair.premise)

@@ -13,8 +13,10 @@ import numpy as np
 from vrnn_jax.jobs.check.findings import PartFinding
 from vrnn_jax.jobs.check.talk import Act
 from vrnn_jax.jobs.evidence.queries import Query
+from vrnn_jax.jobs.evidence.retrieval import is_terse
 from vrnn_jax.models.judge.interface import EntailmentPair, Judge
 from vrnn_jax.text.function_words import content_words
+from vrnn_jax.text.language import is_english
 from vrnn_jax.text.search import word_overlap, words_of
 
 _UNRELATED = "A kite is red."
@@ -27,8 +29,10 @@ _YES_OR_NO = re.compile(r"(?:yes|no)(?:[,.!]|$)", re.IGNORECASE)
 
 def _may_be_talk(query: Query) -> bool:
     text = query.pair.statement.text
-    if query.statement.question and _YES_OR_NO.match(text):
-        return False
+    if query.statement.question and (
+        _YES_OR_NO.match(text) or (not is_english() and is_terse(text))
+    ):
+        return False  # In another language, any short answer may be a yes or a no.
     words = " ".join(content_words(words_of(text)))
     return word_overlap(query.pair.premise, words) <= _MOST_SHARED
 

@@ -2,32 +2,32 @@
 
 import os
 import re
-import threading
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from vrnn_jax.documents.citations import CitationMarker, cites_by_number, read_citations
-from vrnn_jax.documents.folders import expanded, read_all, version_of
-from vrnn_jax.documents.limits import MOST_SOURCE_CHARACTERS
+from vrnn_jax.documents.languages import prose_of, statements_in
 from vrnn_jax.documents.model import Document, Role, trimmed
 from vrnn_jax.documents.opening import as_document
 from vrnn_jax.documents.rows.row import Row, question_of, sources_of
-from vrnn_jax.documents.statements import Label, Statements, statements
+from vrnn_jax.documents.statements import Label, Statements
 from vrnn_jax.jobs.check.numbering import numbering_of
-from vrnn_jax.jobs.check.settings import SETTINGS
+from vrnn_jax.jobs.check.source_lists import SourceList, read_sources
 from vrnn_jax.jobs.evidence.sources import Sources
 from vrnn_jax.jobs.evidence.statement import Statement
 from vrnn_jax.results.errors import InputError, at_fault
+from vrnn_jax.text.language import ENGLISH, Languages, reading_in
+from vrnn_jax.text.language_detection import detected, foreign_among, settled
+from vrnn_jax.text.notation import in_english_notation
 from vrnn_jax.text.search import words_of
 from vrnn_jax.text.spans import Span
 
 # A lead-in that speaks of the text itself, and not of its subject.
 _ABOUT_THE_TEXT = re.compile(r"\b(?:here is|here's|here are|following|summary)\b", re.IGNORECASE)
 
-_kept: dict[tuple[object, ...], Sources] = {}  # The last used comes last.
-_keeping = threading.Lock()
+_SAMPLE = 1000  # Characters of sources that have too few words to show their language.
 
 
 class ClaimToCheck(NamedTuple):
@@ -35,6 +35,7 @@ class ClaimToCheck(NamedTuple):
     sources: Sources
     markers: Sequence[CitationMarker]
     among: int  # How many claims its text has.
+    languages: Languages
 
 
 class CheckInput(NamedTuple):
@@ -45,11 +46,15 @@ class CheckInput(NamedTuple):
     claims: list[Statement]  # Those that have words. The judge may yet find some to be talk.
     markers: dict[int, list[CitationMarker]]  # By the numbers of their statements.
     question: str
+    languages: Languages
     unresolved: Sequence[Span] = ()  # Citations of which it can't be told what they cite.
 
     def claims_to_check(self) -> list[ClaimToCheck]:
+        among = len(self.claims)
         return [
-            ClaimToCheck(claim, self.sources, self.markers.get(claim.number, ()), len(self.claims))
+            ClaimToCheck(
+                claim, self.sources, self.markers.get(claim.number, ()), among, self.languages
+            )
             for claim in self.claims
         ]
 
@@ -61,7 +66,7 @@ def read_row(row: Row, without: Collection[str] = ()) -> CheckInput:
         given = sources_of(row)
         sources = read_sources(given, {*without, *_real_paths(row.b)})
     are_listed = isinstance(given, list | tuple) and all(isinstance(x, str) for x in given)
-    return read_claims(sources, row.b, question_of(row), are_listed)
+    return read_claims(sources, row.b, question_of(row), are_listed, row.language)
 
 
 def _real_paths(text: object) -> set[str]:
@@ -70,54 +75,41 @@ def _real_paths(text: object) -> set[str]:
     return {os.path.realpath(text)} if isinstance(text, os.PathLike) else set()
 
 
-def read_sources(given: object, without: Collection[str] = ()) -> Sources:
-    """Reads one source or a list of them.
-
-    The last few are kept with their indexes, for as long as their files don't change.
-    """
-    listed = expanded(given, without)
-    version = tuple(map(version_of, listed))
-    with _keeping:
-        sources = _kept.pop(version, None)
-    if sources is None:
-        documents, warnings = read_all(listed)
-        sources = Sources(list(map(statements, documents)), warnings)
-        if not sources.places:
-            empty = "the source is empty"
-            raise InputError(" ".join([f"{empty}.", *warnings[:3]]) if warnings else empty)
-    with _keeping:
-        _kept[version] = sources
-        while (
-            len(_kept) > SETTINGS.most_source_lists_kept
-            or _characters_kept() > MOST_SOURCE_CHARACTERS
-        ):
-            del _kept[next(iter(_kept))]
-    return sources
-
-
-def _characters_kept() -> int:
-    return sum(len(source.plain) for sources in _kept.values() for source in sources.documents)
-
-
 def read_claims(
-    sources: Sources, given: object, question: str = "", are_listed: bool = True
+    listed: SourceList,
+    given: object,
+    question: str = "",
+    are_listed: bool = True,
+    language: str | None = None,
 ) -> CheckInput:
     """If the text cites by number, passages that the sources number become sources of their own."""
     document = as_document(given, "b")
-    passages, unclear = numbering_of(sources) if cites_by_number(document) else (None, frozenset())
+    prose = prose_of(document)
+    around = "" if listed.language else f"{prose} {question} {listed.opening(_SAMPLE)}"
+    languages = settled(listed.language, detected(prose), around, language)
+    sources: Sources = listed.read_in(languages.a)
+    with reading_in(languages.a):
+        passages, unclear = (
+            numbering_of(sources) if cites_by_number(document) else (None, frozenset())
+        )
     sources = passages or sources
     documents = [source.document for source in sources.documents]
     cited = read_citations(document, documents, unclear, are_listed)
-    text = statements(cited.document)
+    text = statements_in(cited.document, languages.b)
     worded = [i for i in range(len(text.spans)) if words_of(text.words(i))]
     if not worded:
         raise InputError("the text to check is empty")
-    claims = [Statement(text, i, _needed_labels(sources, text, i), question) for i in worded]
+    asked = in_english_notation(question, languages.b)
+    claims = [Statement(text, i, _needed_labels(sources, text, i), asked) for i in worded]
     starts = [trimmed(text.plain, *text.spans[i])[0] for i in worded]
     markers = defaultdict(list)
     for marker in cited.markers:
         markers[worded[_cited_by(text, starts, marker)]].append(marker)
-    return CheckInput(sources, text, claims, dict(markers), question, cited.unresolved)
+    if languages.are_english and not language:
+        # The English judge must not clear a single sentence that it can't read.
+        in_prose = (text.live(claim.span) for claim in claims if not text.code(claim.span))
+        languages = languages._replace(b=foreign_among(in_prose) or ENGLISH)
+    return CheckInput(sources, text, claims, dict(markers), question, languages, cited.unresolved)
 
 
 def _cited_by(text: Statements, starts: list[int], marker: CitationMarker) -> int:

@@ -13,7 +13,8 @@ from vrnn_jax.jobs.evidence.queries import Query, claim_queries
 from vrnn_jax.jobs.evidence.retrieval import Encoders
 from vrnn_jax.jobs.evidence.sources import Sources
 from vrnn_jax.results.claims import Evidence
-from vrnn_jax.text.language import foreign_language
+from vrnn_jax.text.language import current_languages
+from vrnn_jax.text.language_detection import detected
 from vrnn_jax.text.spans import Span
 
 
@@ -85,7 +86,7 @@ def _inventions(query: Query) -> tuple[Invention, ...]:
     given = statement.text, query.excerpt.span, sources, statement.question
     addresses = list(invented_addresses(*given))
     quotations = list(invented_quotations(*given))
-    if quotations and foreign_language(query.pair.premise):
+    if quotations and detected(query.pair.premise) not in (None, current_languages().b):
         quotations = []  # They may be translated, and no translation is word for word.
     return (
         *(Invention(span, "no source has this address") for span in addresses),

@@ -1,7 +1,7 @@
 """The one way through `check`, whatever the judge."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import partial
+from dataclasses import replace
 from itertools import starmap
 from typing import TYPE_CHECKING
 
@@ -18,6 +18,7 @@ from vrnn_jax.jobs.check.result import CheckedClaim, check_result
 from vrnn_jax.jobs.check.second_opinion import by_claim, decider, reconsider
 from vrnn_jax.jobs.check.talk import speech_acts
 from vrnn_jax.jobs.evidence.queries import encoders_of
+from vrnn_jax.jobs.languages import Readers
 from vrnn_jax.models.judge.interface import Judge
 from vrnn_jax.results.claims import Check
 
@@ -61,18 +62,20 @@ def check_rows(
 
     `without` has the real paths of files that are no sources, though a folder holds them.
     """
-    judge = engine.judge_for("check")
+    engine.judge_for("check")  # A model without one is refused at once.
+    readers = Readers(engine)
 
     def read(row: Row) -> tuple[CheckInput, list[ClaimToCheck]]:
         given = read_row(row if question is None else row._replace(question=question), without)
         return given, given.claims_to_check()
 
-    return answered_in_batches(
-        Check(model=engine.name),
-        rows,
-        read,
-        partial(check_claims, engine, judge),
-        partial(check_result, judge, engine.second_judges.get("check")),
-        "checking",
-        "claims",
-    )
+    def check(claims: Sequence[ClaimToCheck]) -> list[CheckedClaim]:
+        return check_claims(readers.current, readers.current.judge_for("check"), claims)
+
+    def finish(blank: Check, given: CheckInput, checked: list[CheckedClaim]) -> Check:
+        blank = replace(blank, warnings=readers.warnings(given.languages))
+        judge = readers.current.judge_for("check")
+        return check_result(judge, engine.second_judges.get("check"), blank, given, checked)
+
+    blank = Check(model=engine.name)
+    return answered_in_batches(blank, rows, read, check, finish, "checking", "claims")

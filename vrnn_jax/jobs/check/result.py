@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from vrnn_jax.documents.warnings import announced, warnings_of
+from vrnn_jax.documents.warnings import distinct, warnings_of
 from vrnn_jax.jobs.check.cases import Case
 from vrnn_jax.jobs.check.decide import (
     ClaimVerdict,
@@ -60,7 +60,7 @@ def check_result(
     included = _included_sources(given.sources, claims)
     if len(included) < len(given.sources.documents):
         claims = [claim.renumbered(included) for claim in claims]
-    warnings = announced(_warnings(given, included))
+    warnings = distinct([*blank.warnings, *_warnings(given, included)])
     if given.question and not judge.reads_context:
         warnings += (_NO_QUESTION.format(blank.model),)
     consultation, about_it = account_of(second_judge, [x.second_verdicts for x in checked])

@@ -13,6 +13,7 @@ from vrnn_jax.jobs.diff.settings import SETTINGS
 from vrnn_jax.jobs.diff.weighing import PlacedEdit, weighed
 from vrnn_jax.results.changes import Change
 from vrnn_jax.results.common import Quote
+from vrnn_jax.text.language import Languages
 from vrnn_jax.text.words import is_punctuation
 
 _WITHOUT_PAGES = ("html", "markdown", "text")
@@ -25,6 +26,7 @@ class RevisionCase(NamedTuple):
     a: Statements
     b: Statements
     revision: Revision
+    languages: Languages = Languages()
     explanations: tuple[Explanation, ...] = ()  # One for each of its questions, or none.
     judged_edits: tuple[PlacedEdit, ...] = ()
 
@@ -59,8 +61,9 @@ def _is_a_pair(case: RevisionCase) -> bool:
 
 
 def _is_unrelated(explanation: Explanation) -> bool:
-    similarity = explanation.similarity or 0
-    return explanation.verdict == "different" and similarity < SETTINGS.least_guess_similarity
+    similarity = explanation.similarity  # Only English has one.
+    is_far = similarity is not None and similarity < SETTINGS.least_guess_similarity
+    return explanation.verdict == "different" and is_far
 
 
 def _paired_change(case: RevisionCase) -> Change:

@@ -8,6 +8,7 @@ import numpy as np
 from vrnn_jax.jobs.diff.settings import SETTINGS
 from vrnn_jax.jobs.diff.version import Version
 from vrnn_jax.text.index import WordIndex
+from vrnn_jax.text.language import current_languages
 
 SentenceVectors = Callable[[Sequence[str]], np.ndarray]
 
@@ -41,7 +42,7 @@ class RunLikeness:
             self._vectors_b = {j: by_text[text] for j, text in texts_b.items()}
 
     def __call__(self, a: Sequence[int], b: Sequence[int]) -> float:
-        """The mean of their likeness in words and in meaning."""
+        """The mean of their likeness in words and in meaning. A translation has only the latter."""
         in_words = self.of_words(a, b)
         if not self._vectors_a:
             return in_words
@@ -49,7 +50,7 @@ class RunLikeness:
         new = np.sum([self._vectors_b[j] for j in b], 0)
         cosine = float(old @ new / np.linalg.norm(old) / np.linalg.norm(new))
         in_meaning = max(cosine - SETTINGS.unrelated_cosine, 0) / (1 - SETTINGS.unrelated_cosine)
-        return (in_words + in_meaning) / 2
+        return in_meaning if current_languages().differ else (in_words + in_meaning) / 2
 
     def of_words(self, a: Sequence[int], b: Sequence[int]) -> float:
         """The cosine of their sets of words, with rare words weighing more."""

@@ -14,6 +14,7 @@ from vrnn_jax.jobs.diff.likeness import RunLikeness, SentenceVectors
 from vrnn_jax.jobs.diff.section_pairing import pair_sections
 from vrnn_jax.jobs.diff.settings import SETTINGS
 from vrnn_jax.jobs.diff.version import Version, grouped
+from vrnn_jax.text.language import current_languages
 from vrnn_jax.text.word_diff import DifferingRun, common_pairs, runs_between
 
 
@@ -156,7 +157,8 @@ class _FreeStatements:
             return pairing
 
         def score(option: Pairing) -> float:
-            return likeness.of_words(option.a, option.b)
+            measure = likeness if current_languages().differ else likeness.of_words
+            return measure(option.a, option.b)
 
         while True:
             options = [

@@ -15,14 +15,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
+from vrnn_jax.documents.languages import prose_of, statements_in
 from vrnn_jax.documents.opening import as_document
 from vrnn_jax.documents.rows.row import Row
-from vrnn_jax.documents.statements import Statements, statements
-from vrnn_jax.documents.warnings import announced, warnings_of
-from vrnn_jax.explanation import Sides
+from vrnn_jax.documents.statements import Statements
+from vrnn_jax.documents.warnings import distinct, warnings_of
+from vrnn_jax.explanation import Explanation, Sides
 from vrnn_jax.jobs.batches import answered_in_batches
+from vrnn_jax.jobs.diff import other_languages
 from vrnn_jax.jobs.diff.affects import affects_of
 from vrnn_jax.jobs.diff.changes import RevisionCase, changes_of
 from vrnn_jax.jobs.diff.likeness import SentenceVectors
@@ -31,45 +33,84 @@ from vrnn_jax.jobs.diff.revisions import Revision, revisions
 from vrnn_jax.jobs.diff.unread.changes import witnessed
 from vrnn_jax.jobs.diff.weighing import placed
 from vrnn_jax.jobs.explain.pipeline import TextPair, explain_prepared
-from vrnn_jax.jobs.explain.single_edits import judge_edits
+from vrnn_jax.jobs.explain.single_edits import JudgedEdit, judge_edits
+from vrnn_jax.jobs.languages import Readers
 from vrnn_jax.results.changes import Change, Diff
 from vrnn_jax.results.errors import InputError, at_fault
 from vrnn_jax.text.alike import readings
+from vrnn_jax.text.language import ENGLISH, Languages, is_english, reading_in
+from vrnn_jax.text.language_detection import foreign_among, languages_of
 
 if TYPE_CHECKING:
     from vrnn_jax.models.engine import Engine
 
 
+class _Versions(NamedTuple):
+    """As they were written. The revisions have them as they are read."""
+
+    old: Statements
+    new: Statements
+    languages: Languages
+    judged_in: set[Languages]  # An English document may have a clause in another language.
+
+
 def diff_rows(engine: "Engine", rows: Iterable[Row]) -> Iterator[Diff]:
     """Compares the two versions in each row."""
     engine.require_reviewer("diff")
+    readers = Readers(engine)
     return answered_in_batches(
         Diff(model=engine.name),
         rows,
-        plan=partial(_find_revisions, engine),
-        answer=partial(_judge_revisions, engine),
-        finish=_report,
+        plan=partial(_find_revisions, readers),
+        answer=lambda cases: _judge_revisions(readers.current, cases),
+        finish=partial(_report, readers),
         label="comparing",
         unit="changes",
     )
 
 
-def _find_revisions(engine: "Engine", row: Row) -> tuple[Sides[Statements], list[RevisionCase]]:
+def _find_revisions(readers: Readers, row: Row) -> tuple[_Versions, list[RevisionCase]]:
     """Reads the two versions, pairs their statements and applies the rules."""
     with at_fault("a"):
-        old = statements(as_document(row.a, "a"))
-    new = statements(as_document(row.b, "b"))
+        a = as_document(row.a, "a")
+    b = as_document(row.b, "b")
+    languages = languages_of(prose_of(a), prose_of(b), given=row.language)
+    old, new = statements_in(a, languages.a), statements_in(b, languages.b)
     if not (old.spans or new.spans):
         raise InputError("both texts are empty")
-    revised = revisions(old, new, _sentence_vectors(engine), engine.parser.are_commands)
-    return Sides(old, new), [RevisionCase(old, new, revision) for revision in revised]
+    engine = readers.of(languages)
+    with reading_in(languages):
+        revised = revisions(old, new, _sentence_vectors(engine), engine.parser.are_commands)
+        cases = [RevisionCase(old, new, revision, languages) for revision in revised]
+    if languages.are_english and not row.language:
+        cases = [case._replace(languages=_own_languages(case.revision)) for case in cases]
+    judged_in = {languages, *(case.languages for case in cases)}
+    return _Versions(
+        Statements(a, old.spans), Statements(b, new.spans), languages, judged_in
+    ), cases
+
+
+def _own_languages(revision: Revision) -> Languages:
+    prose = (side.text for sides in revision.questions for side in sides if not side.code)
+    language = foreign_among(prose) or ENGLISH
+    return Languages(language, language)
 
 
 def _sentence_vectors(engine: "Engine") -> SentenceVectors | None:
-    if not engine.judges:
+    """A model that is too quick to have a judge of sentences does without them, too."""
+    if engine.judges.keys().isdisjoint(("explain", "diff")):
         return None
     # The encoder is loaded only when this is called, that is, if there is a choice of partners.
     return lambda texts: engine.sentence_encoder(texts)
+
+
+def _judged_pairs(
+    engine: "Engine", pairs: Sequence[TextPair]
+) -> Iterator[tuple[Explanation, list[JudgedEdit]]]:
+    if not is_english():
+        return other_languages.judged_pairs(engine, pairs)
+    edits = judge_edits(engine.judges.get("diff"), [readings(a, b) for a, b in pairs])
+    return zip(explain_prepared(engine, pairs), edits, strict=True)
 
 
 def _judge_revisions(engine: "Engine", cases: Sequence[RevisionCase]) -> list[list[Change]]:
@@ -79,12 +120,10 @@ def _judge_revisions(engine: "Engine", cases: Sequence[RevisionCase]) -> list[li
         for case_number, case in enumerate(cases)
         for question_number, pair in enumerate(_texts_to_judge(case.revision))
     }
-    pairs = list(texts.values())
-    edits = judge_edits(engine.judges.get("diff"), [readings(a, b) for a, b in pairs])
-    explanations = explain_prepared(engine, pairs)
+    judged = _judged_pairs(engine, list(texts.values()))
     answered = list(cases)
-    for (case_number, question_number), explanation, pair_edits in zip(
-        texts, explanations, edits, strict=True
+    for (case_number, question_number), (explanation, pair_edits) in zip(
+        texts, judged, strict=True
     ):
         case = answered[case_number]
         question = case.revision.questions[question_number]
@@ -103,18 +142,24 @@ def _texts_to_judge(revision: Revision) -> list[TextPair]:
     return []
 
 
-def _report(blank: Diff, sides: Sides[Statements], by_revision: list[list[Change]]) -> Diff:
+def _report(
+    readers: Readers, blank: Diff, versions: _Versions, by_revision: list[list[Change]]
+) -> Diff:
+    sides = Sides(versions.old, versions.new)
+    unjudged = chain.from_iterable(map(readers.warnings, sorted(versions.judged_in)))
     judged = with_one_verdict_each([*chain.from_iterable(by_revision)])
-    labelled = [replace(change, affects=affects_of(change, *sides)) for change in judged]
-    changes, is_complete, warnings = witnessed(*sides, labelled)
+    if is_english():  # `affects` goes by English words.
+        judged = [replace(change, affects=affects_of(change, *sides)) for change in judged]
+    changes, is_complete, warnings = witnessed(*sides, judged)
     return replace(
         blank,
+        language=max(versions.judged_in, key=lambda x: (not x.are_english, x)).main,
         meaning_changed=max((change.meaning_changed for change in changes), default=0.0),
         changes=changes,
         a=sides.a.original,
         b=sides.b.original,
         versions=(sides.a.document, sides.b.document),
-        warnings=announced([*_warnings(sides.a, sides.b, is_complete), *warnings]),
+        warnings=distinct([*unjudged, *_warnings(sides.a, sides.b, is_complete), *warnings]),
     )
 
 

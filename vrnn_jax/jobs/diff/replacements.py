@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from vrnn_jax.results.changes import Change, Edit
 from vrnn_jax.text.function_words import content_words
+from vrnn_jax.text.language import is_english
 from vrnn_jax.text.search import words_of
 
 Replacement = tuple[tuple[str, ...], tuple[str, ...]]  # The old words, and the new.
@@ -39,6 +40,8 @@ def with_one_verdict_each(changes: Sequence[Change]) -> list[Change]:
     The gravest verdict holds, so that this can fold nothing away. Words such as "the" or "of" are
     left alone, since only their sentence gives them a meaning.
     """
+    if not is_english():  # There, such words can't be told from others.
+        return list(changes)
     gravest: dict[Replacement, Change] = {}
     for change in sorted(changes, key=lambda change: (not change.doubtful, change.meaning_changed)):
         replacement = sole_replacement(change) if change.kind == "changed" else None

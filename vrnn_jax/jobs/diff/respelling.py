@@ -14,6 +14,7 @@ from vrnn_jax.jobs.diff.settings import SETTINGS
 from vrnn_jax.jobs.diff.short_forms import ShortForm, definitions, short_forms, uses
 from vrnn_jax.jobs.diff.terms import DefinedTerms
 from vrnn_jax.jobs.diff.version import Version, VersionPart
+from vrnn_jax.text.language import is_english
 from vrnn_jax.text.spans import Span
 from vrnn_jax.text.typos import is_word
 
@@ -59,7 +60,7 @@ def respelled(
         if not (pairing.a and pairing.b):
             continue
         old, new = a.part(pairing.a), b.part(pairing.b)
-        if old.live == new.live:
+        if old.live == new.live or not is_english():
             continue
         old_words = [*_fillers(old, new), *_neutral_pronouns(old, new)]
         new_words = [*_fillers(new, old), *_neutral_pronouns(new, old)]

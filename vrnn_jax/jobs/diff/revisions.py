@@ -19,6 +19,7 @@ from vrnn_jax.jobs.diff.word_breaks import rebroken_words
 from vrnn_jax.results.changes import ChangeKind
 from vrnn_jax.results.common import Quote
 from vrnn_jax.text.alike import Likeness, likeness
+from vrnn_jax.text.language import is_english
 from vrnn_jax.text.spans import Span
 
 ELSEWHERE = "It now stands under something else."
@@ -80,7 +81,7 @@ def _other_words(
         old, new = a.part(pairing.a).live, b.part(pairing.b).live
         if term := terms.recased(old, new):
             reasons[pairing] = _RECASED.format(term=term)
-        elif old != new and (words := rebroken_words(old, new)):
+        elif old != new and is_english() and (words := rebroken_words(old, new)):
             reasons[pairing] = _REBROKEN.format(*words)
     return reasons
 

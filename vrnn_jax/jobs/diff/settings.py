@@ -86,6 +86,9 @@ class DiffSettings:
     most_landmarks: int = 20
     landmark_length: int = 40
 
+    # In another language, the words that have this share of the worst blame show the harmful edits.
+    least_share_of_blame: float = 0.5
+
     # `meaning_changed`.
     # Of a difference that was not read, and so may mean anything or nothing.
     unread: float = 0.5

@@ -11,6 +11,7 @@ from vrnn_jax.documents.sections import numbered_lists
 from vrnn_jax.jobs.diff.pairing import Pairing
 from vrnn_jax.jobs.diff.settings import SETTINGS
 from vrnn_jax.jobs.diff.version import Version
+from vrnn_jax.text.language import is_english
 from vrnn_jax.text.word_diff import common_pairs
 
 AreCommands = Callable[[Sequence[str]], list[bool]]
@@ -29,9 +30,12 @@ def reordered_steps(
             old, new = old_series[pairing.a[0]], new_series[pairing.b[0]]
             if old and new:
                 by_series[old, new].append(pairing)
-    for steps in by_series.values():
+    for (_, (kind, _)), steps in by_series.items():
         old_places = [step.a.start for step in steps]
-        if old_places == sorted(old_places) or not _is_a_procedure(b, steps, are_commands):
+        if old_places == sorted(old_places):
+            continue
+        # The parser knows only English. In another language, any numbered list may be a procedure.
+        if not (_is_a_procedure(b, steps, are_commands) if is_english() else kind == "list"):
             continue
         in_order = {n for n, _ in common_pairs(old_places, sorted(old_places))}
         displaced = [step for n, step in enumerate(steps) if n not in in_order]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from vrnn_jax.jobs.evidence.queries import Query
 from vrnn_jax.results.errors import InputError
 from vrnn_jax.text.inputs import Prepared
+from vrnn_jax.text.language import is_english
 from vrnn_jax.text.sentence import Sentence
 from vrnn_jax.text.spans import Span
 
@@ -29,8 +30,13 @@ def chunks_span(text: Prepared, sentence: Sentence, chunks: Sequence[int]) -> Sp
 
 
 def matching_phrases(engine: "Engine", queries: Sequence[Query]) -> list[Span]:
-    """For each query, the part of its best passage that is linked to it; or all, if none is."""
+    """For each query, the part of its best passage that is linked to it; or all, if none is.
+
+    The aligner links only English.
+    """
     excerpts = [query.retriever.excerpt(query.best[0]) for query in queries]
+    if not is_english():
+        return [excerpt.span for excerpt in excerpts]
     pairs = [
         (excerpt.prepared(), query.pair.statement)
         for excerpt, query in zip(excerpts, queries, strict=True)

@@ -12,8 +12,9 @@ from vrnn_jax.jobs.evidence.statement import Statement
 from vrnn_jax.jobs.evidence.windows import PieceStarts, windows
 from vrnn_jax.jobs.evidence.workings import Working, workings_for
 from vrnn_jax.models.judge.interface import EntailmentPair, Judge
+from vrnn_jax.text.language import current_languages, is_english
 from vrnn_jax.text.pronouns import has_pronoun
-from vrnn_jax.text.words import word_salience
+from vrnn_jax.text.words import salience_by_length, word_salience
 
 if TYPE_CHECKING:
     from vrnn_jax.models.engine import Engine
@@ -36,10 +37,11 @@ class Query(NamedTuple):
 
 
 def encoders_of(engine: "Engine", judge: Judge) -> Encoders:
+    english_salience = partial(word_salience, engine.aligner.encoder)
     return Encoders(
         judge.piece_starts,
         lambda texts: engine.sentence_encoder(texts),  # It is loaded only for a long source.
-        partial(word_salience, engine.aligner.encoder),
+        lambda words: english_salience(words) if is_english() else salience_by_length(words),
     )
 
 
@@ -53,9 +55,10 @@ def queries_for(
     if not statements:
         return []
     piece_starts = encoders.piece_starts
-    if piece_starts not in sources.retrievers:
-        sources.retrievers[piece_starts] = Retriever(sources, encoders)
-    retriever = sources.retrievers[piece_starts]
+    reader = piece_starts, current_languages()
+    if reader not in sources.retrievers:
+        sources.retrievers[reader] = Retriever(sources, encoders)
+    retriever = sources.retrievers[reader]
     shared_question = _ending(shared_question, piece_starts)
 
     parts = [
@@ -98,7 +101,9 @@ def _parts(statement: Statement, piece_starts: PieceStarts) -> list[tuple[Excerp
     first, *rest = windows(
         statement.text.plain, statement.span, piece_starts, SETTINGS.statement_pieces
     )
-    before = opening(statement.before.strip()) if has_pronoun(words) else ""
+    # In another language there is no list of pronouns, and a verb's ending may do their work.
+    may_look_back = has_pronoun(words) or not is_english()
+    before = opening(statement.before.strip()) if may_look_back else ""
     later = [(statement.excerpt(span), opening(words)) for span in rest]
     return [(statement.excerpt(first), before), *later]
 

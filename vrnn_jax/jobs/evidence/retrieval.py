@@ -21,6 +21,7 @@ from vrnn_jax.jobs.evidence.sources import Sources
 from vrnn_jax.jobs.evidence.windows import PieceStarts, windows
 from vrnn_jax.system.progress import Progress
 from vrnn_jax.text.index import WordIndex
+from vrnn_jax.text.language import current_languages
 from vrnn_jax.text.pronouns import has_pronoun
 from vrnn_jax.text.search import stem, stems_of, words_of
 from vrnn_jax.text.spans import Span
@@ -85,7 +86,9 @@ class Retriever:
         self._text_after = cache(self._text_after_of)
         self._size = cache(self._size_of)
         self._vectors = dict[int, np.ndarray]()
-        are_few = len(self.passages) <= settings.most_embedded
+        is_translated = current_languages().differ
+        most = settings.most_embedded_across_languages if is_translated else settings.most_embedded
+        are_few = len(self.passages) <= most
         self._searched_by_meaning = range(len(self.passages) if are_few else 0)
         with Progress("indexing", len(self.passages), "passages") as progress:
             self.index = WordIndex(self._all_terms(progress), self._source_of)

@@ -25,6 +25,7 @@ class EvidenceSettings:
     candidates_by_meaning: int = 20
     # Embedding is slow. Of more passages, only those that the words shortlist are embedded.
     most_embedded: int = 1000
+    most_embedded_across_languages: int = 20_000  # There, words find only names and figures.
 
     # What a passage is worth. The unit is the whole weight of the statement's words, where no
     # passage that is already chosen has them.

@@ -15,6 +15,7 @@ from vrnn_jax.jobs.evidence.settings import SETTINGS
 from vrnn_jax.jobs.evidence.windows import PieceStarts
 from vrnn_jax.results.claims import Evidence
 from vrnn_jax.text.alike import reads_alike
+from vrnn_jax.text.language import Languages
 from vrnn_jax.text.search import has_words, sort_key
 from vrnn_jax.text.spans import Span
 
@@ -46,7 +47,7 @@ class Sources:
             if has_words(documents[n].words(i))
         ]
         # Kept for later texts. Each judge cuts passages by its own pieces.
-        self.retrievers: dict[PieceStarts, Retriever] = {}
+        self.retrievers: dict[tuple[PieceStarts, Languages], Retriever] = {}
         self._last_compared: tuple[Statements | None, bool] = None, False
 
     def only(self, numbers: Collection[int] | None) -> "Sources":

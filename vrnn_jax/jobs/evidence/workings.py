@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from vrnn_jax.jobs.evidence.settings import SETTINGS
 from vrnn_jax.text.figures import PERCENT, Figure, figures_in
+from vrnn_jax.text.language import is_english
 from vrnn_jax.text.search import stems_of
 
 _COUNT = ""  # The kind of a figure without a currency or a percent sign.
@@ -181,7 +182,7 @@ def _new_figures(statement: str, known: str) -> list[Figure]:
 
 def gains_that_are_losses(statement: str, known: str) -> list[Figure]:
     """The amounts that the statement calls a gain, and that `known` has only as negatives."""
-    if _OUTGOING.search(statement) or not _GAIN.search(statement):
+    if not is_english() or _OUTGOING.search(statement) or not _GAIN.search(statement):
         return []
     given = {figure.value for figure in figures_in(known) if _is_negative(figure)}
     return [x for x in _new_figures(statement, known) if x.kind and -x.value in given]

@@ -12,29 +12,35 @@
 5. **Agreement** (`verdicts`) names the verdict, and makes the links fit it.
 6. **The description** (`description`) restates all that as differences and a summary.
 
-`Engine.compare` takes the first three steps.
+`Engine.compare` takes the first three steps. In other languages, `both_ways` replaces steps 3 and 4.
 """
 
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from numbers import Real
 from typing import TYPE_CHECKING, NamedTuple
 
 from vrnn_jax.documents.model import Document
 from vrnn_jax.documents.rows.row import Row
 from vrnn_jax.documents.short_texts import prepare
-from vrnn_jax.documents.warnings import announced, language_warnings, warnings_of
+from vrnn_jax.documents.warnings import distinct, warnings_of
 from vrnn_jax.explanation import Explanation, Meta
 from vrnn_jax.ists.pairs import Pair, TokenLink
 from vrnn_jax.jobs.batches import AnsweredRow, BlockLimits, FailedRow, answered_rows
+from vrnn_jax.jobs.evidence.queries import encoders_of
+from vrnn_jax.jobs.explain.both_ways import opinions, thresholds_of
 from vrnn_jax.jobs.explain.description import describe
 from vrnn_jax.jobs.explain.long_sentences import with_edits_judged
 from vrnn_jax.jobs.explain.settings import SETTINGS
+from vrnn_jax.jobs.languages import Readers, answered_by_language
 from vrnn_jax.models.aligner.links import Decoding, with_unaligned
 from vrnn_jax.results.errors import ConfigError, InputError, at_fault
 from vrnn_jax.results.messages import Message, Setting
 from vrnn_jax.text.inputs import Prepared, TextInput
+from vrnn_jax.text.language import ENGLISH, Languages, name_of
+from vrnn_jax.text.language_detection import languages_of
 from vrnn_jax.text.sentence import Sentence
 
 if TYPE_CHECKING:
@@ -42,11 +48,22 @@ if TYPE_CHECKING:
 
 TextPair = tuple[Prepared, Prepared]
 
-TEXT_BLOCKS = BlockLimits[TextPair](
+_ENGLISH_LINKS = (
+    "The phrase links and the similarity are made for English, and are less sure in {}."
+)
+
+
+class Texts(NamedTuple):
+    a: Prepared
+    b: Prepared
+    languages: Languages
+
+
+TEXT_BLOCKS = BlockLimits[Texts](
     first_rows=SETTINGS.first_block_rows,
     rows=SETTINGS.block_rows,
     size=SETTINGS.block_tokens,
-    size_of=lambda texts: sum(len(text.tokenized.tokens) for text in texts),
+    size_of=lambda texts: len(texts.a.tokenized.tokens) + len(texts.b.tokenized.tokens),
 )
 
 
@@ -89,11 +106,37 @@ def analyse(
     decoding = _decoding(engine, threshold)
     _warn_if_without_judge(engine)
 
-    def compare(pairs: Sequence[TextPair]) -> Iterator["Compared | InputError"]:
-        return with_edits_judged(engine, engine.compare(pairs, decoding))
+    readers = Readers(engine)
+
+    def compare(block: Sequence[Texts]) -> Iterator["Compared | InputError"]:
+        others = [texts for texts in block if not texts.languages.are_english]
+        in_others = iter(
+            answered_by_language(others, partial(_in_other_languages, readers, decoding))
+        )
+        english = [(a, b) for a, b, languages in block if languages.are_english]
+        in_english = with_edits_judged(engine, engine.compare(english, decoding))
+        return (next(in_english if texts.languages.are_english else in_others) for texts in block)
 
     compared_rows = answered_rows(rows, read_texts, compare, TEXT_BLOCKS)
-    return (_analysed(engine, entry, decoding) for entry in compared_rows)
+    return (_analysed(readers, entry, decoding) for entry in compared_rows)
+
+
+def _in_other_languages(
+    readers: Readers, decoding: Decoding, block: Sequence[Texts]
+) -> Iterator["Compared | InputError"]:
+    """The links are the English aligner's, and the opinion is the multilingual judge's."""
+    pairs = [(texts.a, texts.b) for texts in block]
+    linked = readers.of(Languages()).compare(pairs, decoding, review=False)
+    engine = readers.current
+    if not engine.reviewer:
+        return linked
+    judge = engine.judge_for("explain")
+    return (
+        compared if isinstance(compared, InputError) else compared._replace(opinion=opinion)
+        for compared, opinion in zip(
+            linked, opinions(judge, encoders_of(engine, judge), pairs), strict=True
+        )
+    )
 
 
 def _decoding(engine: "Engine", threshold: float | None) -> Decoding:
@@ -116,37 +159,49 @@ def _warn_if_without_judge(engine: "Engine") -> None:
         warnings.warn(message, stacklevel=1)
 
 
-def read_texts(row: Row) -> tuple[TextPair, list[TextPair]]:
+def read_texts(row: Row) -> tuple[Texts, list[Texts]]:
     """The plan of a row: its two texts, which are also its one question for the model."""
     with at_fault("a"):
         a = prepare(row.a, "a")
-    texts = a, prepare(row.b, "b")
+    b = prepare(row.b, "b")
+    languages = languages_of(a.text, b.text, given=row.language)
+    if not languages.are_english:
+        with at_fault("a"):
+            a = prepare(row.a, "a", languages.a)
+        b = prepare(row.b, "b", languages.b)
+    texts = Texts(a, b, languages)
     return texts, [texts]
 
 
 def _analysed(
-    engine: "Engine",
-    entry: "AnsweredRow[TextPair, Compared | InputError] | FailedRow",
+    readers: Readers,
+    entry: "AnsweredRow[Texts, Compared | InputError] | FailedRow",
     decoding: Decoding,
 ) -> Analysed:
     row = entry.row
-    blank = Explanation(model=engine.name, id=row.id, meta=Meta(row.meta))
+    blank = Explanation(model=readers.of(Languages()).name, id=row.id, meta=Meta(row.meta))
     if isinstance(entry, FailedRow):
         return Analysed(replace(blank, error=row.failure(entry.error)))
     [compared] = entry.answers
     if isinstance(compared, InputError):
         return Analysed(replace(blank, error=row.failure(compared)))
-    explanation = describe(blank, entry.plan, compared, decoding, engine.review_settings)
-    cautions = announced(_warnings(row, entry.plan))
-    return Analysed(replace(explanation, warnings=cautions), compared.a, compared.b)
+    a, b, languages = entry.plan
+    engine = readers.of(languages)
+    review = engine.review_settings
+    if review and not languages.are_english:
+        review = thresholds_of(engine.judge_for("explain").calibration)
+    explanation = describe(blank, (a, b), compared, decoding, review)
+    cautions = distinct([*readers.warnings(languages), *_warnings(row, languages)])
+    explanation = replace(explanation, warnings=cautions, language=languages.main)
+    return Analysed(explanation, compared.a, compared.b)
 
 
-def _warnings(row: Row, texts: TextPair) -> Iterator[str]:
-    for given, text, side in zip((row.a, row.b), texts, "AB", strict=True):
+def _warnings(row: Row, languages: Languages) -> Iterator[str]:
+    for given, side in zip((row.a, row.b), "AB", strict=True):
         if isinstance(given, Document):
             yield from warnings_of(given, f"text {side}")
-        else:
-            yield from language_warnings(text.text, f"Text {side}")
+    if not languages.are_english:
+        yield _ENGLISH_LINKS.format(name_of(languages.main))
 
 
 def analyse_corpus(engine: "Engine", pairs: Sequence[Pair], own_chunks: bool) -> list[Analysed]:
@@ -157,7 +212,10 @@ def analyse_corpus(engine: "Engine", pairs: Sequence[Pair], own_chunks: bool) ->
             return [sentence.tokens[start:stop] for start, stop in sentence.chunks]
         return sentence.tokens
 
-    rows = (Row(pair.id, n, as_input(pair.a), as_input(pair.b)) for n, pair in enumerate(pairs, 1))
+    rows = (
+        Row(pair.id, n, as_input(pair.a), as_input(pair.b), language=ENGLISH)
+        for n, pair in enumerate(pairs, 1)
+    )
     results = list(analyse(engine, rows))
     for result in results:
         if error := result.explanation.error:

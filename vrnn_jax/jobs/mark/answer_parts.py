@@ -7,7 +7,8 @@ from itertools import combinations
 from typing import NamedTuple
 
 from vrnn_jax.documents.formats.plain import read_plain
-from vrnn_jax.documents.statements import Statements, statements
+from vrnn_jax.documents.languages import statements_in
+from vrnn_jax.documents.statements import Statements
 from vrnn_jax.jobs.mark.decide import PointDecision
 from vrnn_jax.jobs.mark.parts import labelled_pieces
 from vrnn_jax.jobs.mark.submissions import Attempt, Reference
@@ -33,7 +34,8 @@ def pieces_of(attempt: Attempt) -> list[Piece]:
     for part in parts:
         start, stop = spans.get(part, (0, 0)) if part else (0, len(text))
         numbers = [number for number, point in enumerate(points) if point.part == part]
-        submission = attempt.submission._replace(answer=statements(read_plain(text[start:stop])))
+        piece = statements_in(read_plain(text[start:stop]), attempt.languages.b)
+        submission = attempt.submission._replace(answer=piece)
         pieces.append(Piece(Attempt(submission, _only(attempt.reference, numbers)), numbers, start))
     return pieces
 

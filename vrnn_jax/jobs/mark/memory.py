@@ -39,4 +39,4 @@ class JudgedAttempts:
 def _key(attempt: Attempt) -> Hashable:
     submission, reference = attempt
     points = tuple((reference.text.live(point.span), point.weight) for point in reference.points)
-    return submission.question, submission.answer.plain, points
+    return submission.question, submission.answer.plain, points, submission.languages

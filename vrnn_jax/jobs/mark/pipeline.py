@@ -1,12 +1,13 @@
 """The one way through `mark`, whatever the judge."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from vrnn_jax.documents.rows.row import Row
 from vrnn_jax.jobs.batches import answered_in_batches
 from vrnn_jax.jobs.evidence.queries import encoders_of
+from vrnn_jax.jobs.languages import Readers
 from vrnn_jax.jobs.mark.answer_parts import pieces_of, together
 from vrnn_jax.jobs.mark.decide import PointDecision, decide
 from vrnn_jax.jobs.mark.findings import apply_rules, locate, point_queries, score, weigh
@@ -17,6 +18,7 @@ from vrnn_jax.jobs.mark.submissions import Attempt, Submission, read_submission
 from vrnn_jax.jobs.mark.wordings import for_the_judge, gather, rulings_on
 from vrnn_jax.models.judge.interface import Judge
 from vrnn_jax.results.marks import Mark
+from vrnn_jax.text.search import has_words
 
 if TYPE_CHECKING:
     from vrnn_jax.models.engine import Engine
@@ -36,6 +38,14 @@ def mark_attempts(
     findings = [weigh(*known, judge.calibration) for known in zip(flags, scores, strict=True)]
     findings_of = judged.add(new, locate(engine, points, findings))
     decisions = [list(map(decide, gather(*known, findings_of))) for known in ruled]
+    if engine.cannot_read:
+        decisions = [
+            [
+                x._replace(needs_review=has_words(attempt.submission.answer.plain))
+                for x in of_attempt
+            ]
+            for (attempt, _), of_attempt in zip(ruled, decisions, strict=True)
+        ]
     if second_judge := engine.second_judges.get("mark"):
         decisions = reconsider(second_judge, encoders, [attempt for attempt, _ in ruled], decisions)
     remaining = iter(decisions)
@@ -44,12 +54,20 @@ def mark_attempts(
 
 def mark_rows(engine: "Engine", rows: Iterable[Row], question: str | None = None) -> Iterator[Mark]:
     """Streams a result for each row."""
-    mark = partial(mark_attempts, engine, engine.judge_for("mark"), JudgedAttempts())
+    engine.judge_for("mark")  # A model without one is refused at once.
+    readers = Readers(engine)
+    judged = JudgedAttempts()
 
     def read(row: Row) -> tuple[Submission, list[Attempt]]:
         submission = read_submission(row if question is None else row._replace(question=question))
         return submission, submission.attempts()
 
+    def mark(attempts: Sequence[Attempt]) -> list[list[PointDecision]]:
+        return mark_attempts(readers.current, readers.current.judge_for("mark"), judged, attempts)
+
+    def finish(blank: Mark, given: Submission, decisions: list[list[PointDecision]]) -> Mark:
+        blank = replace(blank, warnings=readers.warnings(given.languages))
+        return mark_result(blank, given, decisions, engine.second_judges.get("mark"))
+
     blank = Mark(model=engine.name)
-    finish = partial(mark_result, second_judge=engine.second_judges.get("mark"))
     return answered_in_batches(blank, rows, read, mark, finish, "marking", "answers")

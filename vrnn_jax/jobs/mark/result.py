@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from vrnn_jax.documents.statements import Statements
-from vrnn_jax.documents.warnings import announced, warnings_of
+from vrnn_jax.documents.warnings import distinct, warnings_of
 from vrnn_jax.jobs.evidence.second_opinion import account_of
 from vrnn_jax.jobs.mark.decide import PointDecision
 from vrnn_jax.jobs.mark.points import KeyPoint, clauses
@@ -34,7 +34,7 @@ def mark_result(
         references=tuple(reference.text.original for reference in submission.references),
         question=submission.question or None,
         b=answer.original,
-        warnings=announced(_warnings(submission)) + about_it,
+        warnings=distinct([*blank.warnings, *_warnings(submission)]) + about_it,
         second_opinion=consultation,
     )
     marks = []

@@ -6,10 +6,11 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
+from vrnn_jax.documents.languages import prose_of, statements_in, with_english_figures
 from vrnn_jax.documents.model import Document
 from vrnn_jax.documents.opening import as_document, as_list
 from vrnn_jax.documents.rows.row import Row, question_of
-from vrnn_jax.documents.statements import Statements, statements
+from vrnn_jax.documents.statements import Statements
 from vrnn_jax.jobs.mark.points import KeyPoint, without_asides
 from vrnn_jax.jobs.mark.reading.marks import WEIGHT, value_of
 from vrnn_jax.jobs.mark.reading.scheme import as_scheme, read_questions
@@ -17,6 +18,8 @@ from vrnn_jax.jobs.mark.settings import SETTINGS
 from vrnn_jax.results.errors import InputError, at_fault
 from vrnn_jax.results.schemes import Question, Scheme
 from vrnn_jax.text.inputs import is_missing
+from vrnn_jax.text.language import ENGLISH, Languages, reading_in
+from vrnn_jax.text.language_detection import languages_of
 from vrnn_jax.text.search import words_of
 
 _ANOTHER_REFERENCE = re.compile(
@@ -50,6 +53,7 @@ class Submission(NamedTuple):
     answer: Statements
     question: str
     warnings: tuple[str, ...] = ()  # About the scheme.
+    languages: Languages = Languages()
 
     def attempts(self) -> list["Attempt"]:
         return [Attempt(self, reference) for reference in self.references]
@@ -60,6 +64,10 @@ class Attempt(NamedTuple):
 
     submission: Submission
     reference: Reference
+
+    @property
+    def languages(self) -> Languages:
+        return self.submission.languages
 
 
 def bounded_document(
@@ -75,9 +83,10 @@ def bounded_document(
 
 
 @lru_cache(64)
-def _reference(document: Document) -> tuple[Reference, Question]:
-    document = as_scheme(document)
-    first, *others = read_questions(document)
+def _reference(document: Document, language: str) -> tuple[Reference, Question]:
+    with reading_in(language):
+        document = with_english_figures(as_scheme(document), language)
+        first, *others = read_questions(document)
     if others:
         numbers = ", ".join(read.question.number for read in (first, *others))
         raise InputError(
@@ -88,7 +97,7 @@ def _reference(document: Document) -> tuple[Reference, Question]:
     return Reference(text, first.points, first.question.scheme.limits), first.question
 
 
-def _read(value: object) -> list[tuple[Reference, Question]]:
+def _documents(value: object) -> list[Document]:
     given = as_list(value)
     if len(given) > SETTINGS.most_references:
         raise InputError(
@@ -96,11 +105,11 @@ def _read(value: object) -> list[tuple[Reference, Question]]:
         )
     if not given:
         raise InputError("the reference is empty")
-    return [_reference(bounded_document(text, "reference", "a")) for text in given]
+    return [bounded_document(text, "reference", "a") for text in given]
 
 
 def read_references(value: object) -> list[Reference]:
-    return [reference for reference, _ in _read(value)]
+    return [_reference(document, ENGLISH)[0] for document in _documents(value)]
 
 
 def references_of(row: Row) -> list[object]:
@@ -109,12 +118,18 @@ def references_of(row: Row) -> list[object]:
 
 def read_submission(row: Row) -> Submission:
     with at_fault("a"):
-        references, headings = zip(*_read(references_of(row)), strict=True)
-    answer = statements(bounded_document(row.b, "answer", "b"))
+        schemes = _documents(references_of(row))
+    written = bounded_document(row.b, "answer", "b")
     with at_fault("question"):
         question = bounded_document(question_of(row), "question", "a").text
+    wanted = " ".join(map(prose_of, schemes))
+    languages = languages_of(wanted, prose_of(written), question, row.language)
+    with at_fault("a"):
+        references, headings = zip(*(_reference(x, languages.a) for x in schemes), strict=True)
+    answer = statements_in(written, languages.b)
     warnings = _warnings(question, [heading.scheme for heading in headings])
-    return Submission(list(references), answer, question or headings[0].text, tuple(warnings))
+    question = question or headings[0].text
+    return Submission(list(references), answer, question, tuple(warnings), languages)
 
 
 def _warnings(question: str, schemes: Sequence[Scheme]) -> Iterator[str]:

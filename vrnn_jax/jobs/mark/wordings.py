@@ -1,5 +1,6 @@
 """A point with its accepted and rejected wordings. Each is ruled on, or judged, as a point of its own."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -15,8 +16,11 @@ from vrnn_jax.jobs.mark.rejection import uses_wording
 from vrnn_jax.jobs.mark.submissions import Attempt, Reference
 from vrnn_jax.text.alike import reads_alike
 from vrnn_jax.text.function_words import content_words
+from vrnn_jax.text.language import is_english
 from vrnn_jax.text.search import stems_of, words_of
 from vrnn_jax.text.spans import Span
+
+_BARE_VALUE = re.compile(r"[^\w\s]?\d[\d.,/]* ?\S*")  # With its unit, if it has one.
 
 FindingsOf = Callable[[Attempt], Sequence[PointFinding]]
 
@@ -52,6 +56,11 @@ def rulings_on(attempt: Attempt) -> list[PointRulings]:
     for number, (point, text) in enumerate(zip(reference.points, texts, strict=True)):
         setting = Setting(question, (*texts[:number], *texts[number + 1 :]))
         as_written, *accepted = rule_on([text, *point.accept], said, setting)
+        if not is_english() and not _BARE_VALUE.fullmatch(said.strip()):
+            # The rules know only the English words that deny a value, or make it a bound.
+            as_written, *accepted = (
+                x and x._replace(may_be_misread=True) for x in (as_written, *accepted)
+            )
         exact = {wording: gives_rejected(wording, said, setting) for wording in point.reject}
         in_words = [wording for wording, is_given in exact.items() if is_given is None]
         rulings.append(

@@ -12,7 +12,7 @@ from vrnn_jax.text.pretrained import MINILM, Pretrained
 
 SHIPPED = Path(__file__).parents[2] / "weights"
 SHIPPED_ALIGNERS = ("best", "fast")
-_VERDICT_PARTS = ("reviewer", "judges", "regressions", "talk")
+_VERDICT_PARTS = ("reviewer", "judges", "regressions", "talk", "multilingual")
 
 
 class Saved(NamedTuple):

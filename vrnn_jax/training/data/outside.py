@@ -15,10 +15,17 @@ WORD_LINK_SETS = ("multimwa_mtref", "edinburgh", "msr_rte")
 # These have no training file, so the judge trains on a part of their development file.
 _WITHOUT_TRAINING_FILE = ("ragtruth_summary", "frank_cnndm", "summedits")
 # One source in this many is held out of the judge's training, to calibrate and measure it.
-_HELD_OUT_EVERY = {**dict.fromkeys(_WITHOUT_TRAINING_FILE, 3), "infotabs": 10, "scientsbank": 6}
+_HELD_OUT_EVERY = {
+    **dict.fromkeys(_WITHOUT_TRAINING_FILE, 3),
+    "infotabs": 10,
+    "scientsbank": 6,
+    "mlqe_critical": 10,
+    "demetr": 10,
+}
 JUDGED_SETS = (*_WITHOUT_TRAINING_FILE, "ragtruth_data2txt", "infotabs")  # They have a test file.
 NEVER_TRAINED_ON = ("healthver", "q2", "expertqa")
-_SOUND_LABELS = ("supported", "paraphrase", "entailment")
+_ONLY_FOR_DEVELOPMENT = ("xparade",)
+_SOUND_LABELS = ("supported", "paraphrase", "entailment", "no-critical-error")
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +44,8 @@ class OutsideRow(TypedDict, total=False):
     spans: list[list[int]]  # Characters of b that a does not support.
     span_types: list[str]
     corrected: str  # b, with its fault put right.
+    reference: str  # A sound translation of a.
+    lang: str  # As "de", or "en-de" where the sides differ.
     sentences: list[str]  # Of a.
     faults: list[list[str]]  # Old and new words. Any one of them in b makes it faulty.
     evidence: str  # A quote from a that bears on b.
@@ -77,6 +86,8 @@ def is_sound(row: OutsideRow) -> bool:
 
 def split_by_source(name: str, data_dir: str | None) -> tuple[list[OutsideRow], list[OutsideRow]]:
     """A set's rows that the judge may train on, and those held out. No source is in both."""
+    if name in _ONLY_FOR_DEVELOPMENT:
+        return [], read_outside(name, "dev", data_dir)
     rows = read_outside(name, "dev" if name in _WITHOUT_TRAINING_FILE else "train", data_dir)
     if name in NEVER_TRAINED_ON:
         return [], rows

@@ -82,14 +82,18 @@ def with_each_fault(row: OutsideRow) -> Iterator[ClaimExample]:
         yield ClaimExample(source_of(row), text, "unsupported", spans, question=question_of(row))
 
 
+def _corrected(row: OutsideRow) -> str:
+    return row.get("corrected") or row.get("reference", "")
+
+
 def as_examples(rows: Sequence[OutsideRow]) -> Iterator[ClaimExample]:
     """An example for each row, for each of its listed faults, and for its correction."""
     sound_by_source = defaultdict[object, list[str]](list)
     for row in rows:
-        if sound := row["b"] if is_sound(row) else row.get("corrected"):
+        if sound := row["b"] if is_sound(row) else _corrected(row):
             sound_by_source[source_of(row)].append(sound)
     for row in rows:
         yield as_example(row, sound_by_source[source_of(row)])
         yield from with_each_fault(row)
-        if row.get("corrected") and not is_sound(row):
-            yield ClaimExample(row["a"], row["corrected"], "entailment")
+        if _corrected(row) and not is_sound(row):
+            yield ClaimExample(row["a"], _corrected(row), "entailment")

@@ -6,11 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from vrnn_jax.jobs.check.inputs import read_claims, read_sources
+from vrnn_jax.jobs.check.inputs import read_claims
 from vrnn_jax.jobs.check.looks import look_twice
+from vrnn_jax.jobs.check.source_lists import read_sources
 from vrnn_jax.jobs.evidence.queries import Query, claim_queries
 from vrnn_jax.jobs.evidence.retrieval import Encoders
+from vrnn_jax.jobs.languages import answered_by_language
 from vrnn_jax.models.judge.interface import Calibration, Judge
+from vrnn_jax.text.language import Languages, reading_in
 from vrnn_jax.training.data.claims import ClaimExample
 from vrnn_jax.training.judge.calibration import THRESHOLDS
 
@@ -26,24 +29,32 @@ class ScoredAnswers(NamedTuple):
     is_sound: np.ndarray
 
 
+class _Asked(NamedTuple):
+    query: Query
+    languages: Languages
+
+
 def scored_answers(
     judge: Judge, encoders: Encoders, examples: Iterable[ClaimExample], calibration: Calibration
 ) -> ScoredAnswers:
     """A claim that several answers share is judged once."""
-    distinct: dict[tuple[str, str, str], Query] = {}
+    distinct: dict[tuple[str, str, str], _Asked] = {}
     keys_by_answer, is_sound = [], []
     for example in examples:
-        sources = read_sources(example.source)
-        claims = read_claims(sources, example.text, example.question).claims
-        queries = {
-            (query.pair.premise, query.pair.context, query.excerpt.text): query
-            for parts in claim_queries(sources, claims, encoders)
-            for query in parts
-        }
+        given = read_claims(read_sources(example.source), example.text, example.question)
+        with reading_in(given.languages):
+            queries = {
+                (x.pair.premise, x.pair.context, x.excerpt.text): _Asked(x, given.languages)
+                for parts in claim_queries(given.sources, given.claims, encoders)
+                for x in parts
+            }
         distinct |= queries
         keys_by_answer.append(list(queries))
         is_sound.append(example.is_sound)
-    scores = look_twice(judge, list(distinct.values()), calibration)
+    scores = answered_by_language(
+        list(distinct.values()),
+        lambda asked: look_twice(judge, [x.query for x in asked], calibration),
+    )
     logits = {key: x.logit + calibration.shift for key, x in zip(distinct, scores, strict=True)}
     return ScoredAnswers(
         np.array([min(logits[key] for key in keys) for keys in keys_by_answer]),

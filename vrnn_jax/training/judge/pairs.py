@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vrnn_jax.jobs.check.inputs import read_claims, read_sources
+from vrnn_jax.jobs.check.inputs import read_claims
+from vrnn_jax.jobs.check.source_lists import read_sources
 from vrnn_jax.jobs.evidence.queries import Query, claim_queries
 from vrnn_jax.jobs.evidence.retrieval import Encoders
 from vrnn_jax.jobs.evidence.sources import Sources
@@ -21,6 +22,7 @@ from vrnn_jax.models.judge.backbone import Outputs
 from vrnn_jax.models.judge.batches import EncodedPair
 from vrnn_jax.models.judge.encoding import encode
 from vrnn_jax.results.errors import InputError
+from vrnn_jax.text.language import Languages, reading_in
 from vrnn_jax.text.pretrained import Checkpoint
 from vrnn_jax.text.search import sort_key
 from vrnn_jax.text.spans import Span
@@ -41,6 +43,7 @@ class LabelledClaim(NamedTuple):
     statement: Statement
     relation: Relation
     spans: tuple[Span, ...] = ()
+    languages: Languages = Languages()
 
 
 class TrainingPair(NamedTuple):
@@ -80,21 +83,23 @@ def labelled_claims(
     seen: dict[Hashable, Relation] = {}
     for example in examples:
         try:
-            sources = sources_of(example.source)
-            claims = read_claims(sources, example.text, example.question).claims
+            listed = sources_of(example.source)
+            given = read_claims(listed, example.text, example.question)
         except InputError:  # A few rows of the public sets are empty.
             continue
+        sources, claims = listed.read_in(given.languages.a), given.claims
         asked = [claim for claim in claims if claim.copied_from(sources) is None]
         if not (example.is_sound or example.spans):
             asked = [
                 claim for claim in asked if seen.get(_identity(example, claim)) != "entailment"
             ]
             if len(asked) > max(1, round(example.faulty_share * len(claims))):
-                asked = suspects(sources, asked)
+                with reading_in(given.languages):
+                    asked = suspects(sources, asked)
         for claim in asked:
             if (identity := _identity(example, claim)) not in seen:
                 seen[identity] = _relation(example, claim)
-                yield LabelledClaim(sources, claim, seen[identity], example.spans)
+                yield LabelledClaim(sources, claim, seen[identity], example.spans, given.languages)
 
 
 def _pairs(
@@ -122,11 +127,13 @@ def training_pairs(
     """Each claim with the evidence that `check` finds for it, grouped by source."""
     by_sources = defaultdict(list)
     for claim in claims:
-        by_sources[claim.sources].append(claim)
-    for sources, of_sources in by_sources.items():
-        queries = claim_queries(sources, [claim.statement for claim in of_sources], encoders)
-        for claim, parts in zip(of_sources, queries, strict=True):
-            yield from _pairs(files, claim, parts, wide_share)
+        by_sources[claim.sources, claim.languages].append(claim)
+    for (sources, languages), of_sources in by_sources.items():
+        with reading_in(languages):
+            queries = claim_queries(sources, [claim.statement for claim in of_sources], encoders)
+            asked = zip(of_sources, queries, strict=True)
+            pairs = [x for claim, parts in asked for x in _pairs(files, claim, parts, wide_share)]
+        yield from pairs
 
 
 def edit_pairs(

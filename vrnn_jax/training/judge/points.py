@@ -13,6 +13,7 @@ from vrnn_jax.jobs.mark.findings import evident, point_queries
 from vrnn_jax.jobs.mark.points import KeyPoint
 from vrnn_jax.jobs.mark.submissions import Attempt, read_submission
 from vrnn_jax.models.judge.encoding import encode
+from vrnn_jax.text.language import reading_in
 from vrnn_jax.text.pretrained import Checkpoint
 from vrnn_jax.text.search import word_overlap
 from vrnn_jax.training.data.claims import Relation
@@ -70,9 +71,12 @@ def point_pairs(
 ) -> Iterator[TrainingPair]:
     """A pair for each labelled point. Evident answers have none, since the judge is never asked about them."""
     for attempt, relations in labelled:
-        if evident(attempt):
-            continue
-        for number, parts in enumerate(point_queries(attempt, encoders)):
-            if number in relations and (len(parts) == 1 or relations[number] == "entailment"):
-                for part in parts:
-                    yield TrainingPair.without_spans(encode(files, part.pair), relations[number])
+        with reading_in(attempt.languages):
+            points = [] if evident(attempt) else point_queries(attempt, encoders)
+            pairs = [
+                TrainingPair.without_spans(encode(files, part.pair), relations[number])
+                for number, parts in enumerate(points)
+                if number in relations and (len(parts) == 1 or relations[number] == "entailment")
+                for part in parts
+            ]
+        yield from pairs

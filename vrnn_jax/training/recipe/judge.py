@@ -104,7 +104,8 @@ def _counts(by_set: PairSets) -> Figures:
 
 def build_judge(stage: JudgeStage, context: Context) -> Built:
     assert context.init
-    engine = context.open(context.init)
+    whole = context.open(context.init)
+    engine = whole.in_other_languages if stage.multilingual else whole
     start = _start(stage, engine, context)
     encoders = encoders_of(engine, start)
     maker = PairMaker(start.files, encoders, context.folders, context.seed, context.pairs)
@@ -125,13 +126,13 @@ def build_judge(stage: JudgeStage, context: Context) -> Built:
         )
         for job in stage.jobs
     }
-    model = replace(engine, judges={**engine.judges, **calibrated}).added_to(
-        saved.read(context.init)
-    )
+    engine = replace(engine, judges={**engine.judges, **calibrated})
+    whole = whole.taking_other_languages(engine) if stage.multilingual else engine
+    model = whole.added_to(saved.read(context.init))
     regressions = {
         job: weights
         for job, weights in model.settings.get("regressions", {}).items()
-        if job not in stage.jobs
+        if stage.multilingual or job not in stage.jobs
     }
     figures = {
         "checkpoint": chosen,

@@ -15,7 +15,7 @@ from vrnn_jax.documents.rows.row import Row
 from vrnn_jax.results.errors import InputError
 from vrnn_jax.text.search import words_of
 from vrnn_jax.training.data import key_points
-from vrnn_jax.training.data.claims import ClaimExample, from_variants
+from vrnn_jax.training.data.claims import ClaimExample, from_revisions, from_variants
 from vrnn_jax.training.data.edits.phrases import long_sentences, planted_phrases
 from vrnn_jax.training.data.edits.revised import Revised, written_revisions
 from vrnn_jax.training.data.edits.variants import mixed_variants, read_variants
@@ -27,6 +27,7 @@ from vrnn_jax.training.recipe.order import Folders
 Part = Literal["train", "dev"]
 OWN_EDITS = "own_edits"
 
+_VERSIONS = "versions.txt"  # Such files have the format of edits, and also give claims.
 _DEV_EVERY = 10  # One written source or sentence in this many.
 _LONGEST_REFERENCE = 100  # Words. A longer one has too many points to guess at.
 # Of the editors' reasons in IteraTeR, those that say whether the meaning is kept.
@@ -71,6 +72,9 @@ def written_lines(pattern: str, part: Part, folders: Folders) -> list[WrittenLin
 
 
 def claim_examples(name: str, part: Part, folders: Folders) -> list[ClaimExample]:
+    if name.endswith(_VERSIONS):
+        revised = revisions(name, part, folders, Random(0))
+        return _in_groups(from_revisions(revised), lambda example: example.text)
     if is_pattern(name):
         return [line.example for line in written_lines(name, part, folders)]
     if name == OWN_EDITS:
@@ -119,7 +123,7 @@ def revisions(name: str, part: Part, folders: Folders, rng: Random) -> list[Revi
     elif is_pattern(name):
         written = (text for path in files_of(name, folders) for text in read_edit_file(path))
         texts = _of_part(written, lambda text: text.old, part)
-    elif name == "paws":
+    elif name in ("paws", "pawsx"):
         texts = [Revised(r["a"], r["b"], is_sound(r)) for r in outside_rows(name, part, folders)]
     else:
         texts = [

@@ -37,6 +37,7 @@ class AlignerStage(_Table):
 class JudgeStage(_Table):
     kind: Literal["judge"]
     jobs: list[JudgedJob] = Field(min_length=1)
+    multilingual: bool = False  # It is the judge of other languages than English.
     start: JudgedJob | None = None  # Go on from this job's adapters, and not from new ones.
     pretrained: str | None = None  # REPOSITORY@COMMIT, if it is not the usual one.
     adapted_layers: PositiveInt = 6
@@ -51,11 +52,13 @@ class JudgeStage(_Table):
     train: Mixture
     dev: Mixture  # Chooses among the checkpoints, and sets the thresholds for single claims.
     answers: dict[str, PositiveInt] = {}  # Sets of whole answers, for `check`'s thresholds.
+    pairs: dict[str, PositiveInt] = {}  # Sets of two versions, for a multilingual `explain`'s.
     wide_share: Share = 0.0  # The say of `check`'s second look at a claim in doubt.
 
 
 class TalkStage(_Table):
     kind: Literal["talk"]
+    multilingual: bool = False
     claims: dict[str, Quota]
 
 

@@ -40,7 +40,8 @@ def _lines(name: str, quota: Quota, folders: Folders) -> Iterator[Line]:
 
 def build_talk(stage: TalkStage, context: Context) -> Built:
     assert context.init
-    engine = context.open(context.init)
+    whole = context.open(context.init)
+    engine = whole.in_other_languages if stage.multilingual else whole
     by_set = {name: list(_lines(name, x, context.folders)) for name, x in stage.claims.items()}
     lines = [line for of_set in by_set.values() for line in of_set]
     # Talk is rare here, and common in chats. So it is repeated until it is a quarter of the lines.
@@ -51,6 +52,8 @@ def build_talk(stage: TalkStage, context: Context) -> Built:
     rows = np.repeat(np.arange(len(lines)), [repeats[act] for _, _, act in lines])
     zeros = np.zeros((features.shape[1], len(Act)))
     weights = fit_logistic(features[rows], acts[rows], zeros, _L2 * len(rows)).astype(np.float32)
-    model = replace(engine, talk=weights).added_to(saved.read(context.init))
+    engine = replace(engine, talk=weights)
+    whole = whole.taking_other_languages(engine) if stage.multilingual else engine
+    model = whole.added_to(saved.read(context.init))
     figures = {"lines": {act.name.lower(): count for act, count in counts.items()}}
     return Built(model, figures, {f"claims/{name}": len(x) for name, x in by_set.items()})

@@ -1,10 +1,16 @@
 """Gives each job of a new judge its thresholds, from the development sets that the recipe names."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from random import Random
 
+from scipy.special import logit
+
+from vrnn_jax.documents.rows.row import Row
 from vrnn_jax.jobs.evidence.retrieval import Encoders
+from vrnn_jax.jobs.explain.both_ways import opinions
+from vrnn_jax.jobs.explain.pipeline import Texts, read_texts
 from vrnn_jax.jobs.explain.single_edits import logits_of
+from vrnn_jax.jobs.languages import answered_by_language
 from vrnn_jax.models.judge.cross_encoder import CrossEncoder
 from vrnn_jax.models.judge.interface import Calibration, JudgedJob
 from vrnn_jax.training.judge import calibration
@@ -24,7 +30,7 @@ def calibration_for(
     encoders: Encoders,
     context: Context,
 ) -> Calibration:
-    """`explain` needs none, since its reviewer has its own."""
+    """`explain` needs none in English, since its reviewer has its own."""
     if job == "check" and stage.dev.claims:
         claims = [dev[f"claims/{name}"] for name in stage.dev.claims]
         shift = calibration.best_shift(scored.logits for scored in claims)
@@ -47,7 +53,23 @@ def calibration_for(
         return calibration.for_edits(
             [_edit_logits(judge, name, context) for name in stage.dev.edits]
         )
+    if job == "explain" and stage.pairs:
+        return calibration.for_edits(
+            [_pair_logits(judge, encoders, *named, context) for named in stage.pairs.items()]
+        )
     return Calibration()
+
+
+def _pair_logits(
+    judge: CrossEncoder, encoders: Encoders, name: str, most: int, context: Context
+) -> Logits:
+    def logits(block: Sequence[Texts]) -> list[float]:
+        judged = opinions(judge, encoders, [(texts.a, texts.b) for texts in block])
+        return [float(logit(opinion.same)) for opinion in judged]
+
+    revised = sets.revisions(name, "dev", context.folders, Random(context.seed))[:most]
+    pairs = [read_texts(Row("", 0, text.old, text.new))[0] for text in revised]
+    return Logits.of(answered_by_language(pairs, logits), [text.same for text in revised])
 
 
 def _edit_logits(judge: CrossEncoder, name: str, context: Context) -> Logits:

@@ -3,12 +3,12 @@
 import math
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from vrnn_jax.jobs.mark.exact.units import PERCENT, Unit, is_same_unit, unit_at
 from vrnn_jax.jobs.mark.exact.values import Value, values_in
 from vrnn_jax.text.function_words import content_words
+from vrnn_jax.text.language import cached_by_language
 from vrnn_jax.text.search import stems_of, words_of
 
 _ASIDE = re.compile(r"(?<=\s)\(([^()]*)\)|^\(([^()\d]*)\)(?=\s*\d)")
@@ -81,7 +81,7 @@ def whole_unit(text: str) -> Unit | None:
     return unit if unit and unit.stop == len(text) else None
 
 
-@lru_cache(4096)
+@cached_by_language(4096)
 def targets_of(wording: str, question: str) -> tuple[Target, ...]:
     """There are none unless the wording is a value, or several of which any will do."""
     asides = [aside[1] or aside[2] or "" for aside in _ASIDE.finditer(wording)]

@@ -4,10 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from vrnn_jax.jobs.mark.exact.units import CURRENCY_SIGNS, PERCENT, Unit, conversions, unit_at
+from vrnn_jax.text.language import cached_by_language
 from vrnn_jax.text.numerals import numeral_at
 from vrnn_jax.text.raised import on_the_line
 from vrnn_jax.text.spans import Span
@@ -99,7 +99,7 @@ class Value(NamedTuple):
         return [self.number]
 
 
-@lru_cache(4096)
+@cached_by_language(4096)
 def values_in(text: str, with_decimal_comma: bool = True) -> tuple[Value, ...]:
     found = [*_in_digits(text, with_decimal_comma), *_in_words(text)]
     values: list[Value] = []
