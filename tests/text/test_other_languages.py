@@ -35,7 +35,12 @@ def test_sentences(language, sentences):
 
 @pytest.mark.parametrize(
     ("language", "forms"),
-    [("de", "Häuser Haus"), ("es", "pagamos pagaron"), ("fr", "payées payer"), ("ru", "книга книги")],
+    [
+        ("de", "Häuser Haus"),
+        ("es", "pagamos pagaron"),
+        ("fr", "payées payer"),
+        ("ru", "книга книги"),
+    ],
 )
 def test_forms_of_a_word_share_a_stem(language, forms):
     assert len(set(stems_of(forms))) == 2

@@ -18,6 +18,7 @@ from vrnn_jax.text.pretrained import JUDGE, TOKENIZER, WEIGHTS, locate_file
 from vrnn_jax.training import adam
 from vrnn_jax.training.recipe.order import Folders, make_order, read_recipe
 
+RECORDED_BESIDES = ("seed", "files", "examples")
 COMMIT = "a" * 40
 SIZES = {"num_hidden_layers": 4, "num_attention_heads": 2, "hidden_size": 32}
 CLAIMS = "".join(
@@ -189,16 +190,25 @@ def test_a_model_of_another_build_is_refused(cli, hub, tmp_path, change, words):
     assert words in cli(*flags, "--init=fast").err
 
 
-@pytest.mark.parametrize("name", ["best", "continued", "fast", "syntax"])
+@pytest.mark.parametrize("name", ["best", "continued", "fast", "multilingual", "syntax"])
 def test_a_shipped_recipe_is_valid(name):
     path = ROOT / f"configs/{name}.toml"
-    init = "best" if name == "continued" else None
+    init = "best" if name in ("continued", "multilingual") else None
     assert make_order(read_recipe(path), [], init, Folders(path.parent)).stages
     assert f"# Command:  vrnn-jax train --recipe=configs/{name}.toml" in path.read_text()
 
 
-@pytest.mark.parametrize("name", ["claims", "points", "refusals", "talk"])
-def test_the_shipped_judges_were_built_by_the_recipe(name):
-    stage = read_recipe(ROOT / "configs/continued.toml").stages[name]
-    record = saved.read("best").settings["recipe"][name]
-    assert stage.model_dump(exclude_none=True).items() <= record.items()
+@pytest.mark.parametrize(
+    ("model", "recipe", "names"),
+    [
+        ("best", "continued", ["claims", "points", "refusals", "talk"]),
+        ("best", "multilingual", ["multilingual_judge", "multilingual_talk"]),
+        ("fast", "fast", ["judge", "talk"]),
+    ],
+)
+def test_the_shipped_judges_were_built_by_the_recipe(model, recipe, names):
+    stages = read_recipe(ROOT / f"configs/{recipe}.toml").stages
+    records = saved.read(model).settings["recipe"]
+    for name in names:
+        recorded = {key: x for key, x in records[name].items() if key not in RECORDED_BESIDES}
+        assert type(stages[name]).model_validate(recorded) == stages[name]

@@ -12,13 +12,12 @@ def look_twice(judge: Judge, queries: Sequence[Query], calibration: Calibration)
     scores = list(judge.score([query.pair for query in queries]))
     if not calibration.wide_share:
         return scores
-    doubted = [
-        number
+    doubted = {
+        number: pair
         for number, query in enumerate(queries)
-        if query.wide_premise != query.pair.premise
-        and calibration.support(scores[number]) < SETTINGS.second_look_below
-    ]
-    again = judge.score([queries[number].wide_pair for number in doubted])
-    for number, wide in zip(doubted, again, strict=True):
+        if calibration.support(scores[number]) < SETTINGS.second_look_below
+        and (pair := query.wide_pair).premise != query.pair.premise
+    }
+    for number, wide in zip(doubted, judge.score(list(doubted.values())), strict=True):
         scores[number] = scores[number].mixed_with(wide, calibration.wide_share)
     return scores

@@ -1,6 +1,6 @@
 """Builds the judge's pairs for statements. Training and prediction both take this way."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -28,12 +28,12 @@ class Query(NamedTuple):
     pair: EntailmentPair
     retriever: Retriever
     best: list[SourcePassage]
-    wide_premise: str  # With more of the sources, where they have more.
+    widened: Callable[[], str]  # The premise with more of the sources, where they have more.
     workings: tuple[Working, ...] = ()  # With which both premises end.
 
     @property
     def wide_pair(self) -> EntailmentPair:
-        return self.pair._replace(premise=self.wide_premise)
+        return self.pair._replace(premise=self.widened() + _in_words(self.workings))
 
 
 def encoders_of(engine: "Engine", judge: Judge) -> Encoders:
@@ -116,13 +116,15 @@ def _ending(question: str, piece_starts: PieceStarts) -> str:
     return " ".join(question[starts[-SETTINGS.question_pieces - 1] :].split()[1:])
 
 
+def _in_words(workings: Sequence[Working]) -> str:
+    return "".join(f"\n\n{working.in_words}" for working in workings)
+
+
 def _with_workings(query: Query) -> Query:
     passages = [query.retriever.excerpt(passage).text for passage in sorted(query.best)]
     question, premise = query.statement.question, query.pair.premise
     workings = workings_for(query.excerpt.text, [*passages, question], f"{premise}\n{question}")
-    ending = "".join(f"\n\n{working.in_words}" for working in workings)
     return query._replace(
-        pair=query.pair._replace(premise=premise + ending),
-        wide_premise=query.wide_premise + ending,
+        pair=query.pair._replace(premise=premise + _in_words(workings)),
         workings=workings,
     )

@@ -56,7 +56,7 @@ class Sought(NamedTuple):
 class Retrieved(NamedTuple):
     premise: str  # All that fits the window, in the sources' order.
     best: list[SourcePassage]  # Those that cover the statement, best first.
-    wide_premise: str  # The same with more room.
+    widened: Callable[[], str]  # The same with more room. Few ever ask for it.
 
 
 def is_terse(statement: str) -> bool:
@@ -193,12 +193,16 @@ class Retriever:
         taken = length + min(asked, settings.question_pieces + settings.context_pieces)
         wide_room = max(room, min(settings.wide_premise_pieces, settings.pair_pieces - taken))
         chosen, best = self._fill(np.array(candidates), matches * weights, worth, room)
-        widely, _ = self._fill(np.array(candidates), matches * weights, worth, wide_room)
-        # Passages that stand apart repeat their labels, and so take more room than was counted.
-        while len(widely) > len(chosen) and self._pieces(self._premise(widely)) > wide_room:
-            widely.pop()
+
+        def widened() -> str:
+            widely, _ = self._fill(np.array(candidates), matches * weights, worth, wide_room)
+            # Passages that stand apart repeat their labels, and so take more room than was counted.
+            while len(widely) > len(chosen) and self._pieces(self._premise(widely)) > wide_room:
+                widely.pop()
+            return self._premise(widely)
+
         shown = [self.passages[number] for number in best[: settings.most_shown]]
-        return Retrieved(self._premise(chosen), shown, self._premise(widely))
+        return Retrieved(self._premise(chosen), shown, widened)
 
     def _fill(
         self, candidates: np.ndarray, matched: np.ndarray, worth: np.ndarray, room: int
