@@ -140,8 +140,8 @@ def explain(name: str) -> dict[str, Any]:
     return figures | on_unseen(lambda pairs: list(model.explain_many(pairs)), parts)
 
 
-def check() -> dict[str, Any]:
-    model, figures = _ready("best")
+def check(name: str) -> dict[str, Any]:
+    model, figures = _ready(name)
     return figures | on_unseen(lambda rows: list(model.check_many(rows)), summaries())
 
 

@@ -262,8 +262,10 @@ def judging(scratch: Path, notes: Figures) -> Iterator[Race]:
 
 
 def checking(scratch: Path, notes: Figures) -> Iterator[Race]:
-    ours, peer = _race(TURNS, scratch, ("check",), ("peer_explaining", "check", notes["precision"]))
-    yield Race("check", 10, ours, peer)
+    usual = "peer_explaining", "check", notes["precision"]
+    best, fast, peer = _race(TURNS, scratch, ("check", "best"), ("ours", "check", "fast"), usual)
+    yield Race("check", 3.5, best, peer)
+    yield Race("check_fast", 12, fast, peer)
 
 
 def scoring(_: Path, notes: Figures) -> Iterator[Race]:

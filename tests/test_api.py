@@ -223,7 +223,7 @@ def test_shipped_weights_are_within_their_budgets():
     sizes = {
         folder.name: sum(f.stat().st_size for f in folder.iterdir()) for folder in SHIPPED.iterdir()
     }
-    assert sizes["syntax"] <= 8e6 and sum(sizes.values()) <= 25e6
+    assert sizes["syntax"] <= 8e6 and sum(sizes.values()) <= 40e6
 
 
 def test_similarities_take_the_way_of_explain(model):

@@ -23,7 +23,7 @@ def blocks(name, language):
     return found
 
 
-@pytest.mark.parametrize("job", ["explain", "check", "diff", "mark"])
+@pytest.mark.parametrize("job", ["explain", "check", "diff", "mark", "languages"])
 def test_a_jobs_example_prints_what_its_page_shows(job, cli, monkeypatch):
     monkeypatch.chdir(ROOT)
     for block in blocks(f"docs/{job}.md", "console"):
