@@ -201,9 +201,9 @@ def test_a_shipped_recipe_is_valid(name):
 @pytest.mark.parametrize(
     ("model", "recipe", "names"),
     [
-        ("best", "continued", ["claims", "points", "refusals", "talk"]),
+        ("best", "continued", ["claims", "points", "refusals", "talk", "edits"]),
         ("best", "multilingual", ["multilingual_judge", "multilingual_talk"]),
-        ("fast", "fast", ["judge", "talk"]),
+        ("fast", "fast", ["judge", "refusals", "talk"]),
     ],
 )
 def test_the_shipped_judges_were_built_by_the_recipe(model, recipe, names):
