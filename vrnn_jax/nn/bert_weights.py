@@ -51,7 +51,7 @@ def bert_weights(encoder: EncoderFiles) -> Params:
         ["embeddings.position_embeddings.weight", "embeddings.token_type_embeddings.weight"]
     )
     embedding = {
-        "pieces": encoder.embeddings,
+        "pieces": encoder.read_embeddings(),
         "positions": positions + segments[0],  # Every sentence is a first segment here.
         "norm": _in_by_out(encoder, "embeddings.LayerNorm"),
     }

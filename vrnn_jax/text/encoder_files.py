@@ -1,7 +1,9 @@
 """A BERT encoder's word pieces, their embeddings and its sizes."""
 
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
+
+import numpy as np
 
 from vrnn_jax.text.pretrained import MINILM, Checkpoint, Pretrained, folder_for
 
@@ -26,12 +28,19 @@ class BertSizes(NamedTuple):
 
 
 class EncoderFiles(Checkpoint):
-    """A BERT checkpoint whose word embeddings are in memory."""
+    """A BERT checkpoint, with its word embeddings."""
 
     def __init__(self, source: Pretrained, folder: str | None):
         super().__init__(source, folder)
         self.sizes = BertSizes.of(source)
-        [self.embeddings] = self.tensors(["embeddings.word_embeddings.weight"])
+
+    def read_embeddings(self) -> np.ndarray:
+        return self.tensors(["embeddings.word_embeddings.weight"])[0]
+
+    @cached_property
+    def embeddings(self) -> np.ndarray:
+        """Kept in memory, for looking up single words."""
+        return self.read_embeddings()
 
     def pieces(self, word: str) -> list[int]:
         """The ids of the word's pieces. There is always at least one."""

@@ -9,6 +9,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache, lru_cache
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from vrnn_jax.text.function_words import FUNCTION_WORDS
@@ -36,6 +37,7 @@ _MOST_ENGLISH = 0.01  # The probability of English, for a passage in another lan
 _LEAST_FOR_A_RARE_LANGUAGE = 0.9  # Its probability. A few words look like many a dialect.
 _ENOUGH_TO_NAME = 6  # Unknown words. If no language is likely even then, it has no name here.
 _LIKELY = 0.4
+_CLOSE_LANGUAGES = 3  # On a few words, so many may share the probability of one.
 _MOST_SHARED_WORDS = 0.4  # Two texts that share more of their words are in one language.
 
 
@@ -115,7 +117,8 @@ def _language_of_passage(passage: str, standard: _Standard) -> str | None:
         return None
     if evidence >= _ENOUGH_TO_NAME and chance < _LIKELY:
         return UNDETERMINED
-    return _named(chances) if evidence + 2 * chance >= standard.evidence else None
+    with_its_kin = sum(islice(chances.values(), _CLOSE_LANGUAGES))
+    return _named(chances) if evidence + 2 * with_its_kin >= standard.evidence else None
 
 
 def _commonest(lengths: Counter[str | None]) -> str | None:

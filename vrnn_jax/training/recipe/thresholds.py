@@ -54,9 +54,9 @@ def calibration_for(
         one_sided = [x for _, of_set in by_set for x in of_set]
         return calibration.for_edits([logits for logits, _ in by_set], one_sided)
     if job == "explain" and stage.pairs:
-        return calibration.for_edits(
-            [_pair_logits(judge, encoders, *named, context) for named in stage.pairs.items()]
-        )
+        pairs = [_pair_logits(judge, encoders, *named, context) for named in stage.pairs.items()]
+        shift = calibration.best_shift(pairs)
+        return Calibration(shift, calibration.least_supported(pairs, shift))
     return Calibration()
 
 
