@@ -88,7 +88,8 @@ def _nearest_passage(query: Query, blame: np.ndarray) -> SourcePassage:
     nearby = range(max(worst - reach, 0), min(worst + reach + 1, len(tokens)))
     # Only sound words count: a borrowed name would lead to the sentence that it came from.
     words = [tokens[i] for i in nearby if blame[i] < SETTINGS.least_share_of_blame * blame[worst]]
-    if is_terse(query.excerpt.text):
+    # In another language a question's function words would count, and outweigh the claim.
+    if is_terse(query.excerpt.text) and is_english():
         words.append(query.statement.question)
     around = set(stems_of(" ".join(words)))
 

@@ -34,4 +34,5 @@ def words_in_their_place(claim: Prepared, tokens: list[int], source: Prepared) -
     old, new = ([word.casefold() for word in x.tokenized.tokens] for x in (source, claim))
     runs = differing_runs(old, new)
     replaced = [i for run in runs if not set(tokens).isdisjoint(run.new) for i in run.old]
-    return span_of(source, replaced) if replaced else (0, len(source.text))
+    is_near_copy = sum(len(run.new) for run in runs) <= len(new) / 2
+    return span_of(source, replaced) if replaced and is_near_copy else (0, len(source.text))
