@@ -203,7 +203,7 @@ def test_a_shipped_recipe_is_valid(name):
     [
         ("best", "continued", ["claims", "points", "refusals", "talk", "edits"]),
         ("best", "multilingual", ["multilingual_judge", "multilingual_talk"]),
-        ("fast", "fast", ["judge", "refusals", "talk"]),
+        ("fast", "fast", ["judge", "talk"]),
     ],
 )
 def test_the_shipped_judges_were_built_by_the_recipe(model, recipe, names):
