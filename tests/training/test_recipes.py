@@ -201,8 +201,8 @@ def test_a_shipped_recipe_is_valid(name):
 @pytest.mark.parametrize(
     ("model", "recipe", "names"),
     [
-        ("best", "continued", ["claims", "points", "refusals", "talk", "edits"]),
-        ("best", "multilingual", ["multilingual_judge", "multilingual_talk"]),
+        ("best", "continued", ["claims", "points", "refusals", "talk"]),
+        ("best", "multilingual", ["multilingual_judge", "multilingual_answers", "multilingual_talk"]),
         ("fast", "fast", ["judge", "talk"]),
     ],
 )

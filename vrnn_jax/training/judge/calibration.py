@@ -1,6 +1,5 @@
 """Chooses each job's thresholds on development data. Every set counts alike, however large."""
 
-import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -104,13 +103,8 @@ def for_points(sets: Sequence[ScoredPairs]) -> Calibration:
     )
 
 
-def for_edits(sets: Sequence[Logits], one_sided_changes: Sequence[float] = ()) -> Calibration:
-    """None of the `one_sided_changes`, where a word comes or goes, may pass as harmless."""
+def for_edits(sets: Sequence[Logits]) -> Calibration:
     shift = best_shift(sets)
     changes = np.concatenate([logits.faulty for logits in sets])
     least_harmless = max(float(np.quantile(changes, 1 - _CHANGES_FOLDED)), -shift)
-    calibration = Calibration(shift, round(float(expit(least_harmless + shift)), 3))
-    if not one_sided_changes:
-        return calibration
-    above_all = math.ceil(1000 * float(expit(max(one_sided_changes) + shift))) / 1000
-    return calibration._replace(one_sided=max(above_all, calibration.supported))
+    return Calibration(shift, round(float(expit(least_harmless + shift)), 3))

@@ -50,9 +50,9 @@ def calibration_for(
     if job == "mark" and stage.dev.points:
         return calibration.for_points([dev[f"points/{name}"] for name in stage.dev.points])
     if job == "diff" and stage.dev.edits:
-        by_set = [_edit_logits(judge, name, context) for name in stage.dev.edits]
-        one_sided = [x for _, of_set in by_set for x in of_set]
-        return calibration.for_edits([logits for logits, _ in by_set], one_sided)
+        return calibration.for_edits(
+            [_edit_logits(judge, name, context) for name in stage.dev.edits]
+        )
     if job == "explain" and stage.pairs:
         pairs = [_pair_logits(judge, encoders, *named, context) for named in stage.pairs.items()]
         shift = calibration.best_shift(pairs)
@@ -72,11 +72,8 @@ def _pair_logits(
     return Logits.of(answered_by_language(pairs, logits), [text.same for text in revised])
 
 
-def _edit_logits(judge: CrossEncoder, name: str, context: Context) -> tuple[Logits, list[float]]:
-    """Of both directions together, as `diff` weighs an edit; and those of one-sided changes."""
+def _edit_logits(judge: CrossEncoder, name: str, context: Context) -> Logits:
+    """Of both directions together, as `diff` weighs an edit."""
     texts = sets.revisions(name, "dev", context.folders, Random(context.seed))
     edits, are_harmless = zip(*labelled_edits(texts), strict=True)
-    logits = logits_of(judge, edits)
-    known = zip(edits, are_harmless, logits, strict=True)
-    one_sided = [x for edit, is_harmless, x in known if edit.is_one_sided and not is_harmless]
-    return Logits.of(logits, are_harmless), one_sided
+    return Logits.of(logits_of(judge, edits), are_harmless)
