@@ -131,7 +131,7 @@ def test_standard_input_and_a_closed_pipe(tmp_path):
     result = python(*explain, "--reference=A dog runs", input="Собака бежит\nA dog runs\n")
     assert (
         json.loads(result.stdout.splitlines()[1])["similarity"] == 5
-        and "seems to be in Russian" in result.stderr
+        and "so nothing is cleared" in result.stderr
     )
     (tmp_path / "many.tsv").write_text("A dog runs\tA cat runs\n" * 3000)
     with (tmp_path / "many.tsv").open() as source:

@@ -2,11 +2,18 @@
 
 from dataclasses import replace
 from itertools import count, islice
+from typing import NamedTuple
 
 from vrnn_jax.documents.rows.row import Row
 from vrnn_jax.jobs.batches import BlockLimits, answered_in_batches, answered_rows, in_blocks
 from vrnn_jax.results.changes import Diff
 from vrnn_jax.results.errors import InputError
+from vrnn_jax.text.language import Languages
+
+
+class Worded(NamedTuple):
+    text: str
+    languages: Languages = Languages()
 
 
 def rows_of(texts):
@@ -23,17 +30,19 @@ def test_each_row_gets_its_own_answers_and_a_bad_row_keeps_its_place():
     long_text = " ".join(f"w{number}" for number in range(200))
     batch_sizes = []
 
+    def plan(row):
+        _, words = ask_each_word(row)
+        return Worded(row.a), list(map(Worded, words))
+
     def answer(words):
         batch_sizes.append(len(words))
-        return [word.upper() for word in words]
+        return [word.text.upper() for word in words]
 
     def finish(blank, _, answers):
         return replace(blank, warnings=tuple(answers))
 
     rows = rows_of(["a b", "bad", "", long_text, "c"])
-    results = list(
-        answered_in_batches(Diff(model="m"), rows, ask_each_word, answer, finish, "", "")
-    )
+    results = list(answered_in_batches(Diff(model="m"), rows, plan, answer, finish, "", ""))
     assert [result.id for result in results] == list("12345")
     assert [" ".join(result.warnings) for result in results] == [
         "A B",

@@ -74,7 +74,7 @@ def test_a_finding_shows_the_blamed_words_as_they_were_written(best):
 
 def test_a_translation_against_its_original(best):
     changes = best.diff(LEASE, TRANSLATION).changes
-    [fault] = [change for change in changes if change.kind in OF_MEANING]
+    [fault] = [change for change in changes if change.kind in OF_MEANING and not change.doubtful]
     assert fault.a.text.startswith("Pets") and fault.b.text.startswith("Haustiere")
     assert len(changes) == 5
 
@@ -141,8 +141,8 @@ def test_english_needs_nothing_multilingual(best):
 def test_the_language_can_be_given(cli, fast):
     flags = "--model=fast", "--format=json", "--reference=Berlin"
     assert json.loads(cli("mark", *flags, "Berlin").out)["language"] == "en"
-    with pytest.warns(UserWarning, match="German"):
-        assert json.loads(cli("mark", *flags, "--language=de", "Berlin").out)["language"] == "de"
+    given = cli("mark", *flags, "--language=de", "Berlin")
+    assert json.loads(given.out)["language"] == "de" and "German" in given.err
     refused = cli("mark", *flags, "--language=German", "Berlin")
     assert refused.status == 2 and "--language=German" in refused.err
     assert fast.diff(BUYER, SELLER, language="en").language == "en"

@@ -120,7 +120,7 @@ def test_all_four_jobs_agree_on_what_reads_alike(a, b, alike):
 def test_another_language_is_a_warning_in_every_job(tiny, job):
     with pytest.warns(UserWarning, match="English"):
         result = getattr(tiny, job)(GERMAN, GERMAN)
-    assert len(result.warnings) == 2 and "German" in result.warnings[0]
+    assert "German" in result.warnings[0] and len(result.warnings) == 1 + (job == "explain")
     for shown in (str(result), vrnn_jax.to_html(result), result.to_row()["vrnn_warnings"]):
         assert "German" in shown and "Same meaning (" not in shown and "are the same" not in shown
 

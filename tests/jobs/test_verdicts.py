@@ -134,5 +134,5 @@ def test_a_reviewer_is_trained_saved_and_loaded(cli, data_dir, tmp_path, monkeyp
     assert json.loads(result.out)["mine"]["auc"]["edits"] > 0.55
     mine = vrnn_jax.load(tmp_path / "run")
     assert mine.explain("It is open", "It is shut").verdict
-    with pytest.raises(vrnn_jax.VrnnError, match="can't check"):
-        mine.check("It is open.", "It is shut.")
+    texts = "It is open.", "It is shut."  # The judge of `check` owes nothing to the reviewer.
+    assert mine.check(*texts).support == vrnn_jax.load("fast").check(*texts).support

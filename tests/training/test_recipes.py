@@ -202,7 +202,11 @@ def test_a_shipped_recipe_is_valid(name):
     ("model", "recipe", "names"),
     [
         ("best", "continued", ["claims", "points", "refusals", "talk"]),
-        ("best", "multilingual", ["multilingual_judge", "multilingual_answers", "multilingual_talk"]),
+        (
+            "best",
+            "multilingual",
+            ["multilingual_judge", "multilingual_answers", "multilingual_talk"],
+        ),
         ("fast", "fast", ["judge", "talk"]),
     ],
 )

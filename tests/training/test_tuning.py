@@ -4,6 +4,7 @@ import csv
 import json
 
 import pytest
+from conftest import FIXTURES
 
 import vrnn_jax
 from vrnn_jax.documents.rows.headers import TableOptions
@@ -175,9 +176,10 @@ def test_tuning_learns_and_the_model_opens(cli, tmp_path, init, job):
 @pytest.mark.parametrize("job", ["check", "mark"])
 def test_a_model_without_a_trained_judge_is_not_tuned(cli, tmp_path, job):
     table, out = house_style(tmp_path, job), tmp_path / "tuned"
-    result = cli("train", "--init=fast", f"--job={job}", f"--train_file={table}", f"--out={out}")
+    old = FIXTURES / "release2" / job
+    result = cli("train", f"--init={old}", f"--job={job}", f"--train_file={table}", f"--out={out}")
     assert result.status == 2 and not out.exists()
-    assert f"fast has no judge to tune for {job}: use --init=best" in result.err
+    assert f"has no judge to tune for {job}: use --init=best" in result.err
 
 
 @pytest.mark.parametrize(
@@ -214,7 +216,7 @@ def test_the_conclusion_counts_the_verdicts_too(ranking, verdicts, words):
     [
         "train --job=mark",
         "train --job=mark --init=fast --train_file=x --out=y --arch=h1_lin",
-        "train --job=check --init=fast --train_file=x --out=y --epochs=2",
+        "train --job=check --init=fast --train_file=x --out=y --epochs=0",
         "train --columns=a,b",
         "evaluate --input=x",
         "evaluate --job=diff",

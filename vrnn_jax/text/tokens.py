@@ -5,7 +5,8 @@ from bisect import bisect_left
 from functools import lru_cache
 from typing import NamedTuple
 
-from vrnn_jax.text.scripts import FULL_STOPS, UNSPACED
+from vrnn_jax.text.language import is_english
+from vrnn_jax.text.scripts import FULL_STOPS, UNSPACED, UNSPACED_LETTERS
 from vrnn_jax.text.spans import Span, spans_from_starts
 from vrnn_jax.text.splitting import sentence_starts
 from vrnn_jax.text.treebank import treebank_tokens
@@ -21,7 +22,7 @@ _KEPT_WHOLE = re.compile(
     r"""((?:https?://|www\.)[^\s<>"]*[^\s<>".,;:!?')\]]"""
     r"|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
     rf"|[\U0001f1e6-\U0001f1ff]{{2}}|{_EMOJI}(?:\u200d{_EMOJI})*"
-    rf"|{UNSPACED}|[{FULL_STOPS}\u00a1\u00bf\u300c-\u300f\uff08\uff09\uff1a\uff1b]"
+    rf"|[{FULL_STOPS}\u00a1\u00bf\u300c-\u300f\uff08\uff09\uff1a\uff1b]"
     r"""|''|``|["\u2264\u2265\u2260\u20b9\u2014\u2026\u20ac\u00a3\u00a5\u3001\uff0c]|^'(?=\w{3}))"""
 )
 _ABBREVIATION = re.compile(
@@ -33,6 +34,7 @@ _ABBREVIATION = re.compile(
 _MAY_END_SENTENCE = re.compile(
     r"(?:[ap]\.m|etc|inc|ltd|corp|co|no|al|jan|feb|aug|sept?|oct|nov|dec)\.", re.IGNORECASE
 )
+_LETTER_OR_REST = re.compile(f"{UNSPACED}|[^{UNSPACED_LETTERS}]+")
 _INITIAL = re.compile(r"[A-Z]\.")
 
 
@@ -56,6 +58,8 @@ def tokenize(text: str) -> TokenizedText:
         else:
             spans = _split_run(run[0], may_end_sentence=following[:1].isupper() or not following)
         offsets += [(run.start() + start, run.start() + stop) for start, stop in spans]
+    if not is_english():
+        offsets = [x.span() for span in offsets for x in _LETTER_OR_REST.finditer(text, *span)]
     tokens = tuple(text[start:stop] for start, stop in offsets)
     starts = (bisect_left(offsets, (at, 0)) for at in sentence_starts(text))
     return TokenizedText(tokens, tuple(offsets), spans_from_starts(starts, len(tokens)))

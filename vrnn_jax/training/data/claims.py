@@ -7,6 +7,8 @@ from typing import Any, Literal, NamedTuple
 
 from rapidfuzz import fuzz
 
+from vrnn_jax.text.language import reading_in
+from vrnn_jax.text.language_detection import languages_of
 from vrnn_jax.text.spans import Span
 from vrnn_jax.training.data.edits.revised import Revised
 from vrnn_jax.training.data.edits.variants import Variant, changed_words
@@ -54,7 +56,8 @@ def from_revisions(texts: Sequence[Revised]) -> Iterator[ClaimExample]:
             yield ClaimExample(new, old, "entailment")
             continue
         nearest = max([old, *sound[old]], key=partial(fuzz.ratio, new))
-        gone, come = changed_words(nearest, new)
+        with reading_in(languages_of(nearest, new)):
+            gone, come = changed_words(nearest, new)
         yield ClaimExample(old, new, "unsupported", tuple(come))
         if gone and come:  # Of two texts that differ by an addition, one may follow from the other.
             yield ClaimExample(new, old, "unsupported", tuple(gone) if nearest == old else ())

@@ -113,7 +113,8 @@ def build_judge(stage: JudgeStage, context: Context) -> Built:
 
     judges, scored, aucs = {}, {}, {}
     for number, params in _trained(stage, start, train, context).items():
-        judges[number] = CrossEncoder(start.backbone, params)
+        mixed = jax.tree.map(lambda old, new: new + stage.kept * (old - new), start.params, params)
+        judges[number] = CrossEncoder(start.backbone, mixed)
         scored[number] = {name: ScoredPairs.by(judges[number], x) for name, x in dev.items()}
         aucs[number] = {name: x.logits.auc for name, x in scored[number].items()}
         log.info("AUC at checkpoint %d: %s", number, aucs[number])
