@@ -36,7 +36,9 @@ Der Vermieter repariert die Heizung innerhalb von drei Tagen. Der Mietvertrag en
 def is_cleared(result):
     if isinstance(result, vrnn_jax.Diff):
         return result.outcomes.isdisjoint(OF_MEANING)
-    return result.verdict in ("same", "supported", "correct")
+    if isinstance(result, vrnn_jax.Mark):
+        return result.verdict == "correct" and not result.needs_review
+    return result.verdict in ("same", "supported")
 
 
 def is_left_to_a_reader(result):
