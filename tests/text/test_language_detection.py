@@ -28,6 +28,7 @@ def test_english_and_what_may_be_english(text):
     [
         ("de", GERMAN),
         ("de", "Der Käufer zahlt."),
+        ("de", f"{GERMAN}山田エリザベス"),
         ("de", ENGLISH * 10 + GERMAN * 10),
         ("fr", "Le prix est de 20 €."),
         ("es", SPANISH),

@@ -93,7 +93,9 @@ def _language_of_passage(passage: str, standard: _Standard) -> str | None:
     # A lone letter of an alphabet is a symbol, as in a formula.
     others = [x for x in words if not _is_latin(x) and (x[1:] or re.match(UNSPACED, x))]
     words = [word for word in words if _is_latin(word) and word[1:]]
-    if others and len(others) >= _LEAST_PART * (len(words) + len(others)):
+    # Where no spaces part the words, each letter was counted as one, and a word has two or three.
+    other_words = sum(1 / 2.5 if re.match(UNSPACED, word) else 1 for word in others)
+    if others and other_words >= _LEAST_PART * (len(words) + other_words):
         is_enough = len("".join(others).encode()) >= standard.other_script
         return _named(_ranked(re.sub("[A-Za-z]", "", passage))) if is_enough else None
 
