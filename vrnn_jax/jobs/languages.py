@@ -32,6 +32,7 @@ class Readers:
     """The engines of one run. A download that has failed is tried again only in the next run."""
 
     def __init__(self, engine: "Engine"):
+        self.english = engine
         self.of = cache(engine.reading)
 
     @property

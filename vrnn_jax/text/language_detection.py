@@ -123,9 +123,13 @@ def _language_of_passage(passage: str, standard: _Standard) -> str | None:
     return _named(chances) if evidence + 2 * with_its_kin >= standard.evidence else None
 
 
-def _commonest(lengths: Counter[str | None]) -> str | None:
+def language_of_all(texts: Iterable[tuple[str | None, int]]) -> str | None:
+    """The language of several texts together, from the language and the length of each."""
+    lengths = Counter[str]()
+    for language, length in texts:
+        if language:
+            lengths[language] += length
     english = lengths.pop(ENGLISH, 0)
-    lengths.pop(None, None)
     if lengths and lengths.total() >= _LEAST_PART * (english + lengths.total()):
         return lengths.most_common(1)[0][0]
     return ENGLISH if english else None
@@ -133,18 +137,8 @@ def _commonest(lengths: Counter[str | None]) -> str | None:
 
 def detected(text: str, standard: _Standard = _BY_ITSELF) -> str | None:
     """The code of the text's language, or None if it is too short to tell."""
-    lengths = Counter[str | None]()
-    for passage in _PASSAGE.findall(" ".join(text.split())):
-        lengths[_language_of_passage(passage, standard)] += len(passage)
-    return _commonest(lengths)
-
-
-def language_of_all(texts: Iterable[tuple[str | None, int]]) -> str | None:
-    """The language of several texts together, from the language and the length of each."""
-    lengths = Counter[str | None]()
-    for language, length in texts:
-        lengths[language] += length
-    return _commonest(lengths)
+    passages = _PASSAGE.findall(" ".join(text.split()))
+    return language_of_all((_language_of_passage(x, standard), len(x)) for x in passages)
 
 
 def _are_alike(a: str, b: str) -> bool:

@@ -76,15 +76,18 @@ class Reading(NamedTuple):
                 is_spaced = needs_space and not _UNSPACED.search(text[-1] + word[0])
                 if is_spaced and not _HUGS_LEFT.fullmatch(word):
                     text += " "
-                # Most languages put the sign of a currency after the amount.
-                follows_an_amount = text.rstrip()[-1:].isdigit() and not is_english()
-                needs_space = word not in _HUGS_RIGHT or (follows_an_amount and word not in "([{")
+                needs_space = word not in _HUGS_RIGHT or _ends_an_amount(word, text)
             spans.append((len(text), len(text) + len(word)))
             text += word
             ends_a_sentence = i in self.stops or i == len(self.words) - 1
             if ends_a_sentence and text and text[-1] not in f".!?{FULL_STOPS}":
                 text += "."
         return text, spans
+
+
+def _ends_an_amount(sign: str, before: str) -> bool:
+    """Most other languages put the sign of a currency after the amount."""
+    return not is_english() and sign not in "([{" and before.rstrip()[-1:].isdigit()
 
 
 def plain_word(token: str) -> str:

@@ -25,7 +25,7 @@ def blamed_runs(claim: Prepared, blame: np.ndarray) -> Iterator[tuple[list[int],
             yield blamed, float(shares[blamed].max())
 
 
-def span_of(text: Prepared, tokens: list[int] | range) -> Span:
+def span_of(text: Prepared, tokens: list[int]) -> Span:
     return text.tokenized.offsets[tokens[0]][0], text.tokenized.offsets[tokens[-1]][1]
 
 

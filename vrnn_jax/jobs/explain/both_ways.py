@@ -43,7 +43,7 @@ def _as_statements(text: Prepared) -> Statements:
     return Statements(Document(live, live, (Block((0, len(live))),)), spans)
 
 
-def one_way_queries(source: Prepared, text: Prepared, encoders: Encoders) -> list[Query]:
+def _one_way_queries(source: Prepared, text: Prepared, encoders: Encoders) -> list[Query]:
     """What the judge is asked about whether `source` supports `text`. Nothing, if it has no words."""
     sources, said = Sources([_as_statements(source)]), _as_statements(text)
     numbers = (n for n in range(len(said.spans)) if sources.places and has_words(said.words(n)))
@@ -69,7 +69,7 @@ def opinions(
 ) -> Iterator[Opinion]:
     likenesses = [likeness(a, b) for a, b in pairs]
     asked = {
-        number: (one_way_queries(b, a, encoders), one_way_queries(a, b, encoders))
+        number: (_one_way_queries(b, a, encoders), _one_way_queries(a, b, encoders))
         for number, (a, b) in enumerate(pairs)
         if likenesses[number] is Likeness.UNSETTLED
     }

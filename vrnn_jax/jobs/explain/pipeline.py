@@ -126,7 +126,7 @@ def _in_other_languages(
 ) -> Iterator["Compared | InputError"]:
     """The links are the English aligner's, and the opinion is the multilingual judge's."""
     pairs = [(texts.a, texts.b) for texts in block]
-    linked = readers.of(Languages()).compare(pairs, decoding, review=False)
+    linked = readers.english.compare(pairs, decoding, review=False)
     engine = readers.current
     if not engine.reviewer:
         return linked
@@ -179,7 +179,7 @@ def _analysed(
     decoding: Decoding,
 ) -> Analysed:
     row = entry.row
-    blank = Explanation(model=readers.of(Languages()).name, id=row.id, meta=Meta(row.meta))
+    blank = Explanation(model=readers.english.name, id=row.id, meta=Meta(row.meta))
     if isinstance(entry, FailedRow):
         return Analysed(replace(blank, error=row.failure(entry.error)))
     [compared] = entry.answers

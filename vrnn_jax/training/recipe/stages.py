@@ -39,9 +39,7 @@ class JudgeStage(_Table):
     jobs: list[JudgedJob] = Field(min_length=1)
     multilingual: bool = False  # It is the judge of other languages than English.
     start: JudgedJob | None = None  # Go on from this job's adapters, and not from new ones.
-    kept: Share = (
-        0.0  # The share of those in the result. Their mean with the new ones forgets less.
-    )
+    kept: Share = 0.0  # Their share in the result. A mean with the new ones forgets less.
     pretrained: str | None = None  # REPOSITORY@COMMIT, if it is not the usual one.
     adapted_layers: PositiveInt = 6
     rank: PositiveInt = 16
