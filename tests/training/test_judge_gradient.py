@@ -77,7 +77,7 @@ def by_autodiff():
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(deberta, "attend", plain_attention)
-        patch.setattr(deberta, "frozen_product", lambda x, w: x @ w.T)
+        patch.setattr(deberta, "frozen_product", lambda x, w, _: x @ w.T)
         patch.setattr(deberta, "low_rank_product", lambda x, down, up: x @ down @ up)
         patch.setattr(deberta, "moved", lambda x, origins, _: x[origins])
         return flat(jax.jit(runtime.exact(jax.value_and_grad(loss)))(params))

@@ -41,12 +41,12 @@ class DebertaSizes(NamedTuple):
         )
 
 
-def dense(layer: Params, x: Array) -> Array:
+def dense(layer: Params, x: Array, steepest: float = 1.0) -> Array:
     """A frozen dense layer, plus its low-rank adapter if one stands beside it, as in training.
 
     "w" is [out, in], as published. Its type is that of the products, and the sums are float32.
     """
-    y = frozen_product(x, layer["w"]) + layer["b"]
+    y = frozen_product(x, layer["w"], steepest) + layer["b"]
     if "down" in layer:
         y += low_rank_product(x, layer["down"], layer["up"])
     return y
@@ -89,17 +89,22 @@ def layer(
     x: Array,
     packing: Packing,
     real: Tensor,
+    steepest: float = 1.0,
 ) -> Array:
-    """One layer, from [slot, width] states to the next. `real` is [row, piece], false for padding."""
+    """One layer, from [slot, width] states to the next. `real` is [row, piece], false for padding.
+
+    `steepest` bears on the gradient alone: see `frozen_product`.
+    """
     slots, places = packing
-    in_rows = moved(dense(weights["query_key_value"], x), slots.ravel(), places)
+    in_rows = moved(dense(weights["query_key_value"], x, steepest), slots.ravel(), places)
     q, k, v = in_rows.reshape(*slots.shape, 3, sizes.heads, -1).transpose(2, 3, 0, 1, 4)
     precision = weights["query_key_value"]["w"].dtype
     by_head = attend(precision, (q, k, v), (distances["keys"], distances["queries"]), real)
     attended = moved(by_head.transpose(1, 2, 0, 3).reshape(-1, sizes.width), places, slots.ravel())
-    x += dense(weights["attention_out"], attended)
+    x += dense(weights["attention_out"], attended, steepest)
     x = layer_norm(weights["attention_norm"], x, sizes.epsilon)
-    change = dense(weights["contract"], jax.checkpoint(exact_gelu)(dense(weights["expand"], x)))
+    expanded = jax.checkpoint(exact_gelu)(dense(weights["expand"], x, steepest))
+    change = dense(weights["contract"], expanded, steepest)
     return layer_norm(weights["output_norm"], x + change, sizes.epsilon)
 
 

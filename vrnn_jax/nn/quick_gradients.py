@@ -3,6 +3,9 @@
 `d_y` is the gradient of the loss with respect to a step's result.
 """
 
+import math
+from functools import partial
+
 import jax
 import jax.numpy as jnp
 from jax import Array
@@ -12,19 +15,30 @@ from vrnn_jax.nn.layers import rows
 from vrnn_jax.nn.types import Tensor
 
 
-@jax.custom_vjp
-def frozen_product(x: Array, w: Array) -> Array:
-    """`x @ w.T`, multiplied in the type of `w`, which gets no gradient."""
+@partial(jax.custom_vjp, nondiff_argnums=(2,))
+def frozen_product(x: Array, w: Array, steepest: float) -> Array:
+    """`x @ w.T`, multiplied in the type of `w`, which gets no gradient.
+
+    The gradient goes back through the `steepest` share of the rows, and is zero in the others. A few
+    pieces hold nearly all of it, so that saves much of the work (Sun et al. 2017, meProp).
+    """
     return jnp.einsum("si,oi->so", x.astype(w.dtype), w, preferred_element_type=x.dtype)
 
 
-def _frozen_forward(x: Array, w: Array) -> tuple[Array, Array]:
-    return frozen_product(x, w), w
+def _frozen_forward(x: Array, w: Array, steepest: float) -> tuple[Array, Array]:
+    return frozen_product(x, w, steepest), w
 
 
-def _frozen_backward(w: Array, d_y: Array) -> tuple[Array, None]:
-    # JAX's own rule would multiply in the type of the sums, at half the speed of bfloat16.
-    return jnp.matmul(d_y.astype(w.dtype), w, preferred_element_type=d_y.dtype), None
+def _frozen_backward(steepest: float, w: Array, d_y: Array) -> tuple[Array, None]:
+    def back(d_rows: Array) -> Array:
+        # JAX's own rule would multiply in the type of the sums, at half the speed of bfloat16.
+        return jnp.matmul(d_rows.astype(w.dtype), w, preferred_element_type=d_y.dtype)
+
+    if steepest == 1:
+        return back(d_y), None
+    _, chosen = jax.lax.top_k((d_y**2).sum(1), math.ceil(steepest * len(d_y)))
+    d_x = jnp.zeros((len(d_y), w.shape[1]), d_y.dtype)
+    return d_x.at[chosen].set(back(rows(d_y, chosen)), unique_indices=True), None
 
 
 frozen_product.defvjp(_frozen_forward, _frozen_backward)

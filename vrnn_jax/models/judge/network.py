@@ -79,7 +79,14 @@ def merged(weights: Params, adapters: Params) -> Params:
     return result
 
 
-def layer(sizes: DebertaSizes, weights: Params, x: Array, packing: Packing, real: Tensor) -> Array:
+def layer(
+    sizes: DebertaSizes,
+    weights: Params,
+    x: Array,
+    packing: Packing,
+    real: Tensor,
+    steepest: float = 1.0,
+) -> Array:
     """One layer. `weights` has "distances" for the whole window, and short rows read a few."""
     length = real.shape[1]
     middle = weights["distances"]["keys"].shape[-1] // 2
@@ -87,7 +94,7 @@ def layer(sizes: DebertaSizes, weights: Params, x: Array, packing: Packing, real
         name: by_distance[..., middle - length : middle + length]
         for name, by_distance in weights["distances"].items()
     }
-    return deberta.layer(sizes, weights, near, x, packing, real)
+    return deberta.layer(sizes, weights, near, x, packing, real, steepest)
 
 
 def with_features(table: Array, x: Array, features: Tensor) -> Array:

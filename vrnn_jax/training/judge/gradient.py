@@ -3,7 +3,7 @@
 One compiled layer then serves them all, and the frozen lower layers keep no activations.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import cache, partial
 
 import jax
@@ -24,17 +24,17 @@ PullBack = Callable[[Array], tuple[PyTree, ...]]
 
 
 @cache
-def _compiled(function: Callable[..., PyTree], *fixed: DebertaSizes) -> Callable[..., PyTree]:
+def _compiled(function: Callable[..., PyTree], *fixed: Hashable) -> Callable[..., PyTree]:
     return programs.jit(runtime.exact(partial(function, *fixed)))
 
 
 def _adapted_layer(
-    sizes: DebertaSizes, adapters: Params, x: Array, *frozen: PyTree
+    sizes: DebertaSizes, steepest: float, adapters: Params, x: Array, *frozen: PyTree
 ) -> tuple[Array, PullBack]:
     weights, packing, real = frozen
 
     def layer(adapters: Params, x: Array) -> Array:
-        return network.layer(sizes, network.beside(weights, adapters), x, packing, real)
+        return network.layer(sizes, network.beside(weights, adapters), x, packing, real, steepest)
 
     return jax.vjp(layer, adapters, x)
 
@@ -58,7 +58,11 @@ _heads_gradient = jax.value_and_grad(_loss_of_heads, (0, 1))
 
 
 def _of_one_batch(
-    sizes: DebertaSizes, params: Params, frozen: Params, example: tuple[JudgeBatch, JudgeTargets]
+    sizes: DebertaSizes,
+    steepest: float,
+    params: Params,
+    frozen: Params,
+    example: tuple[JudgeBatch, JudgeTargets],
 ) -> tuple[Array, Params]:
     """One batch's loss and gradient. In `params` and the gradient, the layers are a list."""
     batch, targets = example
@@ -70,7 +74,7 @@ def _of_one_batch(
     x, to_features = _compiled(_with_features)(params["features"], x, batch.features)
     pull_backs = []
     for weights, adapters in zip(frozen["layers"][lower:], params["layers"], strict=True):
-        x, pull_back = _compiled(_adapted_layer, sizes)(adapters, x, weights, *layout)
+        x, pull_back = _compiled(_adapted_layer, sizes, steepest)(adapters, x, weights, *layout)
         pull_backs.append(pull_back)
 
     heads = {name: params[name] for name in ("top", "blame")}
@@ -96,8 +100,14 @@ def loss_and_gradient(
     params: Params,
     frozen: Params,
     batches: Sequence[tuple[JudgeBatch, JudgeTargets]],
+    steepest: float = 1.0,
 ) -> tuple[Array, Params]:
-    """The loss and its gradient, summed over the batches, which on a CPU run side by side."""
+    """The loss and its gradient, summed over the batches, which on a CPU run side by side.
+
+    The gradient is exact unless `steepest`, the share of pieces that it goes back through, is under 1.
+    """
     by_layer = params | {"layers": _compiled(network.layer_adapters)(params)}
     each = dispatch.in_threads if dispatch.threads() > 1 else map
-    return _compiled(_total)(list(each(partial(_of_one_batch, sizes, by_layer, frozen), batches)))
+    return _compiled(_total)(
+        list(each(partial(_of_one_batch, sizes, steepest, by_layer, frozen), batches))
+    )
