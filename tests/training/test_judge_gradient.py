@@ -12,6 +12,7 @@ from conftest import ROOT, python
 from vrnn_jax.models.judge import network
 from vrnn_jax.models.judge.batches import FEATURES, EncodedPair, judge_batch
 from vrnn_jax.nn import deberta, disentangled, runtime
+from vrnn_jax.nn.quick_gradients import by_rows
 from vrnn_jax.training.judge.gradient import loss_and_gradient
 from vrnn_jax.training.judge.loss import JudgeTargets, judge_loss
 
@@ -77,7 +78,7 @@ def by_autodiff():
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(deberta, "attend", plain_attention)
-        patch.setattr(deberta, "frozen_product", lambda x, w, _: x @ w.T)
+        patch.setattr(deberta, "frozen_product", lambda x, w: x @ w.T)
         patch.setattr(deberta, "low_rank_product", lambda x, down, up: x @ down @ up)
         patch.setattr(deberta, "moved", lambda x, origins, _: x[origins])
         return flat(jax.jit(runtime.exact(jax.value_and_grad(loss)))(params))
@@ -97,6 +98,20 @@ def written_out():
 def test_loss_and_gradient(by_autodiff):
     assert np.median(np.abs(by_autodiff)) > 1e-3
     np.testing.assert_allclose(written_out(), by_autodiff, rtol=1e-3, atol=1e-5)
+
+
+def test_only_the_steepest_rows_pass_the_gradient_back():
+    def step(w, x):
+        return jnp.tanh(x @ w)
+
+    rng = np.random.default_rng(0)
+    w, x = np.float32(rng.normal(size=(3, 2))), np.float32(rng.normal(size=(4, 3)))
+    slope = np.float32([[0.1, 0], [0, -3], [0.2, 0.2], [2, 1]])
+    y, pull_back = jax.vjp(partial(by_rows, step, 0.5), w, x)
+    whole_y, whole_pull_back = jax.vjp(step, w, x)
+    np.testing.assert_allclose(y, whole_y, atol=1e-6)
+    of_two_rows = whole_pull_back(slope * np.float32([[0], [1], [0], [1]]))
+    np.testing.assert_allclose(flat(pull_back(slope)), flat(of_two_rows), atol=1e-6)
 
 
 def test_over_two_devices(by_autodiff, tmp_path):

@@ -5,6 +5,7 @@ the same for every text, so `project_distances` works them out once for each lay
 """
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any, NamedTuple
 
 import jax
@@ -15,7 +16,7 @@ from jax import Array
 from vrnn_jax.nn.disentangled import attend
 from vrnn_jax.nn.layers import Params, exact_gelu, layer_norm, rows
 from vrnn_jax.nn.pieces import Packing
-from vrnn_jax.nn.quick_gradients import frozen_product, low_rank_product, moved
+from vrnn_jax.nn.quick_gradients import by_rows, frozen_product, low_rank_product, moved
 from vrnn_jax.nn.types import Tensor
 
 
@@ -41,12 +42,12 @@ class DebertaSizes(NamedTuple):
         )
 
 
-def dense(layer: Params, x: Array, steepest: float = 1.0) -> Array:
+def dense(layer: Params, x: Array) -> Array:
     """A frozen dense layer, plus its low-rank adapter if one stands beside it, as in training.
 
     "w" is [out, in], as published. Its type is that of the products, and the sums are float32.
     """
-    y = frozen_product(x, layer["w"], steepest) + layer["b"]
+    y = frozen_product(x, layer["w"]) + layer["b"]
     if "down" in layer:
         y += low_rank_product(x, layer["down"], layer["up"])
     return y
@@ -93,18 +94,22 @@ def layer(
 ) -> Array:
     """One layer, from [slot, width] states to the next. `real` is [row, piece], false for padding.
 
-    `steepest` bears on the gradient alone: see `frozen_product`.
+    `steepest` bears on the gradient alone: see `by_rows`.
     """
     slots, places = packing
-    in_rows = moved(dense(weights["query_key_value"], x, steepest), slots.ravel(), places)
+    projected = by_rows(dense, steepest, weights["query_key_value"], x)
+    in_rows = moved(projected, slots.ravel(), places)
     q, k, v = in_rows.reshape(*slots.shape, 3, sizes.heads, -1).transpose(2, 3, 0, 1, 4)
     precision = weights["query_key_value"]["w"].dtype
     by_head = attend(precision, (q, k, v), (distances["keys"], distances["queries"]), real)
     attended = moved(by_head.transpose(1, 2, 0, 3).reshape(-1, sizes.width), places, slots.ravel())
-    x += dense(weights["attention_out"], attended, steepest)
+    return by_rows(partial(_after_attention, sizes), steepest, weights, x, attended)
+
+
+def _after_attention(sizes: DebertaSizes, weights: Params, x: Array, attended: Array) -> Array:
+    x += dense(weights["attention_out"], attended)
     x = layer_norm(weights["attention_norm"], x, sizes.epsilon)
-    expanded = jax.checkpoint(exact_gelu)(dense(weights["expand"], x, steepest))
-    change = dense(weights["contract"], expanded, steepest)
+    change = dense(weights["contract"], jax.checkpoint(exact_gelu)(dense(weights["expand"], x)))
     return layer_norm(weights["output_norm"], x + change, sizes.epsilon)
 
 

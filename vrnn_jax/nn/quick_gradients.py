@@ -4,6 +4,7 @@
 """
 
 import math
+from collections.abc import Callable
 from functools import partial
 
 import jax
@@ -11,34 +12,26 @@ import jax.numpy as jnp
 from jax import Array
 from jax.lax import optimization_barrier
 
-from vrnn_jax.nn.layers import rows
+from vrnn_jax.nn.layers import Params, rows
 from vrnn_jax.nn.types import Tensor
 
+# From weights and some [row, width] arrays to one more. No row of the result depends on another.
+RowWise = Callable[..., Array]
 
-@partial(jax.custom_vjp, nondiff_argnums=(2,))
-def frozen_product(x: Array, w: Array, steepest: float) -> Array:
-    """`x @ w.T`, multiplied in the type of `w`, which gets no gradient.
 
-    The gradient goes back through the `steepest` share of the rows, and is zero in the others. A few
-    pieces hold nearly all of it, so that saves much of the work (Sun et al. 2017, meProp).
-    """
+@jax.custom_vjp
+def frozen_product(x: Array, w: Array) -> Array:
+    """`x @ w.T`, multiplied in the type of `w`, which gets no gradient."""
     return jnp.einsum("si,oi->so", x.astype(w.dtype), w, preferred_element_type=x.dtype)
 
 
-def _frozen_forward(x: Array, w: Array, steepest: float) -> tuple[Array, Array]:
-    return frozen_product(x, w, steepest), w
+def _frozen_forward(x: Array, w: Array) -> tuple[Array, Array]:
+    return frozen_product(x, w), w
 
 
-def _frozen_backward(steepest: float, w: Array, d_y: Array) -> tuple[Array, None]:
-    def back(d_rows: Array) -> Array:
-        # JAX's own rule would multiply in the type of the sums, at half the speed of bfloat16.
-        return jnp.matmul(d_rows.astype(w.dtype), w, preferred_element_type=d_y.dtype)
-
-    if steepest == 1:
-        return back(d_y), None
-    _, chosen = jax.lax.top_k((d_y**2).sum(1), math.ceil(steepest * len(d_y)))
-    d_x = jnp.zeros((len(d_y), w.shape[1]), d_y.dtype)
-    return d_x.at[chosen].set(back(rows(d_y, chosen)), unique_indices=True), None
+def _frozen_backward(w: Array, d_y: Array) -> tuple[Array, None]:
+    # JAX's own rule would multiply in the type of the sums, at half the speed of bfloat16.
+    return jnp.matmul(d_y.astype(w.dtype), w, preferred_element_type=d_y.dtype), None
 
 
 frozen_product.defvjp(_frozen_forward, _frozen_backward)
@@ -91,3 +84,40 @@ def _moved_backward(saved: tuple[Tensor, Tensor], d_y: Array) -> tuple[Array, No
 
 
 moved.defvjp(_moved_forward, _moved_backward)
+
+
+def by_rows(step: RowWise, steepest: float, weights: Params, *inputs: Array) -> Array:
+    """`step(weights, *inputs)`, whose gradient goes back through the `steepest` share of the rows.
+
+    A few pieces hold nearly all of the gradient, so leaving out the others saves much of the work.
+    """
+    if steepest == 1:
+        return step(weights, *inputs)
+    return _by_steepest_rows(step, steepest, weights, inputs)
+
+
+@partial(jax.custom_vjp, nondiff_argnums=(0, 1))
+def _by_steepest_rows(step: RowWise, _: float, weights: Params, inputs: tuple[Array, ...]) -> Array:
+    return step(weights, *inputs)
+
+
+def _steepest_forward(
+    step: RowWise, _: float, weights: Params, inputs: tuple[Array, ...]
+) -> tuple[Array, tuple[Params, tuple[Array, ...]]]:
+    return step(weights, *inputs), (weights, inputs)
+
+
+def _steepest_backward(
+    step: RowWise, steepest: float, saved: tuple[Params, tuple[Array, ...]], d_y: Array
+) -> tuple[Params, tuple[Array, ...]]:
+    weights, inputs = saved
+    _, chosen = jax.lax.top_k((d_y**2).sum(1), math.ceil(steepest * len(d_y)))
+    _, pull_back = jax.vjp(step, weights, *(rows(x, chosen) for x in inputs))
+    d_weights, *d_chosen = pull_back(rows(d_y, chosen))
+    return d_weights, tuple(
+        jnp.zeros_like(x).at[chosen].set(d_x, unique_indices=True)
+        for x, d_x in zip(inputs, d_chosen, strict=True)
+    )
+
+
+_by_steepest_rows.defvjp(_steepest_forward, _steepest_backward)
