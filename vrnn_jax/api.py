@@ -22,6 +22,7 @@ from vrnn_jax.results.common import Result
 from vrnn_jax.results.marks import Mark
 from vrnn_jax.system.files import PathLike
 from vrnn_jax.text.inputs import TextInput
+from vrnn_jax.text.language import checked_language
 
 if TYPE_CHECKING:
     from vrnn_jax.training.config import Config
@@ -90,7 +91,7 @@ def mark(
     language: str | None = None,
 ) -> Mark:
     """Marks `answer` against one reference or a list of them. See `Model.mark`."""
-    read_references(reference)
+    read_references(reference, checked_language(language))
     return load(model).mark(reference, answer, question=question, language=language)
 
 

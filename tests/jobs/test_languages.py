@@ -140,6 +140,12 @@ def test_english_needs_nothing_multilingual(best):
     assert best.check(*texts).language == "en"
 
 
+def test_a_schemes_marks_may_have_a_decimal_comma(cli):
+    scheme = "Das Wasser verdunstet in der Sonne [0,5]\nDer Dampf steigt nach oben [0,5]\nTotal: 1"
+    done = cli("mark", "--model=fast", "--format=json", f"--reference={scheme}", "Es regnet.")
+    assert [point["weight"] for point in json.loads(done.out)["points"]] == [0.5, 0.5]
+
+
 def test_the_language_can_be_given(cli, fast):
     flags = "--model=fast", "--format=json", "--reference=Berlin"
     assert json.loads(cli("mark", *flags, "Berlin").out)["language"] == "en"

@@ -231,6 +231,9 @@ def test_the_gate_over_http(tiny):
         assert not first["passed"] and FEE in first["report"] and "<failure" in first["junit"]
         assert post(baseline=first["results"]).json()["passed"]
         assert post(max_failures="50%").json()["passed"]
+        with pytest.warns(UserWarning, match="German"):
+            [in_german] = post(rows=[rows[0] | {"language": "de"}]).json()["results"]
+        assert in_german["language"] == "de"
         refused = post(max_failures="some")
         assert refused.status_code == 400
         assert refused.json()["error"]["message"].startswith("max_failures=some must be")

@@ -76,7 +76,7 @@ def _table(flags: Flags, reference: object, answers: list[str], closing: ExitSta
         table = open_table(flags.input, of_the_test, closing)
         return Responses(test, table, options.columns).answers()
     if reference:
-        read_references(reference)
+        read_references(reference, flags.language)
     if flags.input:
         return open_table(flags.input, options, closing)
     return Table(("answer",), [Row("1", 1, reference, answers[0], cells=answers)])

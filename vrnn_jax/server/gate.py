@@ -45,7 +45,14 @@ def keeper_of(order: GateOrder) -> GateKeeper:
 
 def task_of(order: GateOrder) -> Task:
     rows = [
-        Row(str(number if row.id is None else row.id), number, row.a, row.b, question=row.question)
+        Row(
+            str(number if row.id is None else row.id),
+            number,
+            row.a,
+            row.b,
+            question=row.question,
+            language=row.language,
+        )
         for number, row in enumerate(order.rows, 1)
     ]
     return Task("check", ("a", "b"), rows, is_table=True)

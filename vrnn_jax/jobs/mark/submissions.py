@@ -18,7 +18,7 @@ from vrnn_jax.jobs.mark.settings import SETTINGS
 from vrnn_jax.results.errors import InputError, at_fault
 from vrnn_jax.results.schemes import Question, Scheme
 from vrnn_jax.text.inputs import is_missing
-from vrnn_jax.text.language import ENGLISH, Languages, reading_in
+from vrnn_jax.text.language import Languages, reading_in
 from vrnn_jax.text.language_detection import languages_of
 from vrnn_jax.text.search import words_of
 
@@ -108,8 +108,11 @@ def _documents(value: object) -> list[Document]:
     return [bounded_document(text, "reference", "a") for text in given]
 
 
-def read_references(value: object) -> list[Reference]:
-    return [_reference(document, ENGLISH)[0] for document in _documents(value)]
+def read_references(value: object, language: str | None = None) -> list[Reference]:
+    """As they read before any answer is known. `language` is the one that the user gave."""
+    schemes = _documents(value)
+    languages = languages_of(" ".join(map(prose_of, schemes)), "", given=language)
+    return [_reference(scheme, languages.a)[0] for scheme in schemes]
 
 
 def references_of(row: Row) -> list[object]:
