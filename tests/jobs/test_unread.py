@@ -86,6 +86,16 @@ def test_a_text_that_claims_nothing_is_unsure_unless_it_refuses(checked):
     assert "Unsure: 1" in vrnn_jax.to_html([talk, refusal, both])
 
 
+@pytest.mark.parametrize(("needed", "verdict"), [(0.95, "supported"), (0.99, "unsure")])
+def test_a_refusal_passes_only_with_more_support_than_false_ones_get(
+    checked, monkeypatch, needed, verdict
+):
+    calibration = Calibration(supported=0.8, honest_refusal=needed)
+    monkeypatch.setattr(LenientJudge, "calibration", calibration)
+    assert checked(REFUSAL).verdict == verdict
+    assert checked(f"{GREETING} {FEE}").verdict == "supported"
+
+
 @pytest.mark.parametrize("words", [1, 1000])  # Sources over the limit are listed only if quoted.
 def test_hidden_text_supports_nothing_and_is_reported(tiny, tmp_path, words, monkeypatch):
     monkeypatch.setattr("vrnn_jax.jobs.evidence.sources.MOST_DOCUMENT_WORDS", words)

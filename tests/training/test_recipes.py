@@ -146,6 +146,7 @@ def test_a_stage_goes_on_from_adapters_and_learns_from_a_teacher(cli, trained, t
         ("epochs = 5", "epocs = 5", "epocs"),
         ("epochs = 5", "epochs = ", "not TOML"),
         ("epochs = 5", 'start = "diff"', "no adapters for diff"),
+        ("epochs = 5", 'refusals = ["other.txt"]', "not among dev's claims"),
         (COMMIT, "main", "40 digits"),
         ('train.claims."claims', 'train.claims."absent', "absent.txt"),
         ('train.claims."claims.txt"', "train.claims.absent", "outside/absent"),

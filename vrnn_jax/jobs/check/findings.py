@@ -112,6 +112,8 @@ def _weigh_meaning(
         return PartFinding(part, flags, scores, support, flags.another_value)
     if _claims_nothing(scores, acts, calibration):
         act = Act.REFUSAL if acts.argmax() == Act.REFUSAL else Act.TALK
+        if act is Act.REFUSAL and support < calibration.honest_refusal:
+            return PartFinding(part, flags, scores, calibration.middle_of_doubt)
         return PartFinding(part, flags, scores, 1.0, act=act)
     if flags.unfounded and support >= calibration.supported:
         # The judge can't calculate, so it may not clear a figure to which no working leads.

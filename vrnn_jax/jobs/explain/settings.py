@@ -43,7 +43,7 @@ class ExplainSettings:
     rewritten_share: float = 0.45
     # An edit of more tokens is a rewriting, which only the verdict on the whole can judge.
     longest_window: int = 100
-    # The chance that a content word which comes or goes changes the meaning. A rule can misread.
+    # Where no judge can weigh a word that comes or goes, the chance that it changes the meaning.
     one_sided_change: float = 0.99
 
     # The summary.

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from scipy.special import expit
 
 from vrnn_jax.jobs.explain.settings import SETTINGS
-from vrnn_jax.models.judge.interface import EntailmentPair, Judge
+from vrnn_jax.models.judge.interface import Calibration, EntailmentPair, Judge
 from vrnn_jax.text.function_words import content_words
 from vrnn_jax.text.inputs import from_live_text
 from vrnn_jax.text.readings import Reading
@@ -32,7 +32,7 @@ class LocalEdit(NamedTuple):
     @property
     def needs_judging(self) -> bool:
         sizes = [len(window.split()) for window in self.windows]
-        return not self.is_one_sided and min(sizes) > 0 and max(sizes) <= SETTINGS.longest_window
+        return min(sizes) > 0 and max(sizes) <= SETTINGS.longest_window
 
     @property
     def pairs(self) -> list[EntailmentPair]:
@@ -61,31 +61,46 @@ class _EditedSide(NamedTuple):
 def judge_edits(
     judge: Judge | None, texts: Sequence[tuple[Reading, Reading]]
 ) -> list[list[JudgedEdit]]:
-    """The edits of each pair of texts. One that is neither one-sided nor judged is left out."""
+    """The edits of each pair of texts. Of those that are not judged, the one-sided are changes."""
     edits_by_pair = [local_edits(a, b) for a, b in texts]
     logits: dict[tuple[str, str], float] = {}
     if judge:
         distinct = {
-            edit.windows: edit for edits in edits_by_pair for edit in edits if edit.needs_judging
+            edit.windows: edit
+            for edits in edits_by_pair
+            for edit in edits
+            if edit.needs_judging and _least_harmless(edit, judge.calibration) < 1
         }
         logits = dict(zip(distinct, logits_of(judge, list(distinct.values())), strict=True))
 
     def judged(edit: LocalEdit) -> JudgedEdit | None:
+        if judge and edit.windows in logits:
+            harmless = float(expit(logits[edit.windows] + judge.calibration.shift))
+            is_harmless = harmless >= _least_harmless(edit, judge.calibration)
+            return JudgedEdit(edit.tokens, 1 - harmless, is_harmless)
         if edit.is_one_sided:
             return JudgedEdit(edit.tokens, SETTINGS.one_sided_change, is_harmless=False)
-        if not judge or edit.windows not in logits:
-            return None
-        harmless = float(expit(logits[edit.windows] + judge.calibration.shift))
-        return JudgedEdit(edit.tokens, 1 - harmless, harmless >= judge.calibration.supported)
+        return None
 
     return [[verdict for edit in edits if (verdict := judged(edit))] for edits in edits_by_pair]
 
 
+def _least_harmless(edit: LocalEdit, calibration: Calibration) -> float:
+    return calibration.one_sided if edit.is_one_sided else calibration.supported
+
+
 def logits_of(judge: Judge, edits: Sequence[LocalEdit]) -> list[float]:
-    """For each edit, the log-odds that it is harmless. Both directions have an equal say."""
+    """For each edit, the log-odds that it is harmless.
+
+    Both directions have an equal say. But where a word is only dropped, the rest follows as a
+    matter of course, so the more doubtful direction decides.
+    """
     scores = judge.score([pair for edit in edits for pair in edit.pairs])
-    logits = [score.logit for score in scores]
-    return [(logits[2 * n] + logits[2 * n + 1]) / 2 for n in range(len(edits))]
+    logits = []
+    for edit in edits:
+        both = next(scores).logit, next(scores).logit
+        logits.append(min(both) if edit.is_one_sided else sum(both) / 2)
+    return logits
 
 
 def local_edits(a: Reading, b: Reading) -> list[LocalEdit]:

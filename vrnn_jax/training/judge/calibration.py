@@ -1,5 +1,6 @@
 """Chooses each job's thresholds on development data. Every set counts alike, however large."""
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -81,6 +82,12 @@ def least_supported(sets: Iterable[Logits], shift: float) -> float:
     return round(max(float(expit(min(seldom, default=THRESHOLDS[-1]))), 0.5), 3)
 
 
+def least_honest(refusals: Iterable[Logits], shift: float) -> float:
+    """The support that a false refusal seldom reaches, or 0 if none is known."""
+    sets = list(refusals)
+    return least_supported(sets, shift) if sets else 0.0
+
+
 def least_contradiction(sets: Iterable[ScoredPairs]) -> float:
     """The probability of a contradiction that silence seldom reaches."""
     silent = [
@@ -103,8 +110,13 @@ def for_points(sets: Sequence[ScoredPairs]) -> Calibration:
     )
 
 
-def for_edits(sets: Sequence[Logits]) -> Calibration:
+def for_edits(sets: Sequence[Logits], one_sided_changes: Sequence[float] = ()) -> Calibration:
+    """None of the `one_sided_changes`, where a word comes or goes, may pass as harmless."""
     shift = best_shift(sets)
     changes = np.concatenate([logits.faulty for logits in sets])
     least_harmless = max(float(np.quantile(changes, 1 - _CHANGES_FOLDED)), -shift)
-    return Calibration(shift, round(float(expit(least_harmless + shift)), 3))
+    calibration = Calibration(shift, round(float(expit(least_harmless + shift)), 3))
+    if not one_sided_changes:
+        return calibration
+    above_all = math.ceil(1000 * float(expit(max(one_sided_changes) + shift))) / 1000
+    return calibration._replace(one_sided=max(above_all, calibration.supported))

@@ -40,7 +40,10 @@ def window_pairs(
         if edit.windows in seen:
             continue
         seen.add(edit.windows)
-        encoded = encode(files, rng.choice(edit.pairs))
+        pair = rng.choice(edit.pairs)
+        if edit.is_one_sided:  # The direction that decides is the one in which words are added.
+            pair = min(edit.pairs, key=lambda direction: len(direction.premise))
+        encoded = encode(files, pair)
         yield TrainingPair.without_spans(encoded, "entailment" if same else "unsupported")
 
 

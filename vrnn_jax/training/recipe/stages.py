@@ -1,8 +1,16 @@
 """What a recipe's stages may say. Each field is a key of a stage's table in the TOML file."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
 
 from vrnn_jax.models.judge.interface import JudgedJob
 
@@ -54,8 +62,15 @@ class JudgeStage(_Table):
     train: Mixture
     dev: Mixture  # Chooses among the checkpoints, and sets the thresholds for single claims.
     answers: dict[str, PositiveInt] = {}  # Sets of whole answers, for `check`'s thresholds.
+    refusals: list[str] = []  # Those of `dev`'s sets of claims that have false refusals.
     pairs: dict[str, PositiveInt] = {}  # Sets of two versions, for a multilingual `explain`'s.
     wide_share: Share = 0.0  # The say of `check`'s second look at a claim in doubt.
+
+    @model_validator(mode="after")
+    def _refusals_are_in_dev(self) -> Self:
+        if missing := [name for name in self.refusals if name not in self.dev.claims]:
+            raise ValueError(f"refusals names {missing[0]}, which is not among dev's claims")
+        return self
 
 
 class TalkStage(_Table):

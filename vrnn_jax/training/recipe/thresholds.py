@@ -39,6 +39,9 @@ def calibration_for(
             calibration.least_supported((scored.logits for scored in claims), shift),
             least_contradiction=calibration.least_contradiction(claims),
             wide_share=stage.wide_share,
+            honest_refusal=calibration.least_honest(
+                (dev[f"claims/{name}"].logits for name in stage.refusals), shift
+            ),
         )
         answers = [
             scored_answers(
@@ -50,9 +53,9 @@ def calibration_for(
     if job == "mark" and stage.dev.points:
         return calibration.for_points([dev[f"points/{name}"] for name in stage.dev.points])
     if job == "diff" and stage.dev.edits:
-        return calibration.for_edits(
-            [_edit_logits(judge, name, context) for name in stage.dev.edits]
-        )
+        by_set = [_edit_logits(judge, name, context) for name in stage.dev.edits]
+        one_sided = [x for _, of_set in by_set for x in of_set]
+        return calibration.for_edits([logits for logits, _ in by_set], one_sided)
     if job == "explain" and stage.pairs:
         pairs = [_pair_logits(judge, encoders, *named, context) for named in stage.pairs.items()]
         shift = calibration.best_shift(pairs)
@@ -72,8 +75,11 @@ def _pair_logits(
     return Logits.of(answered_by_language(pairs, logits), [text.same for text in revised])
 
 
-def _edit_logits(judge: CrossEncoder, name: str, context: Context) -> Logits:
-    """Of both directions together, as `diff` weighs an edit."""
+def _edit_logits(judge: CrossEncoder, name: str, context: Context) -> tuple[Logits, list[float]]:
+    """Of both directions together, as `diff` weighs an edit; and those of one-sided changes."""
     texts = sets.revisions(name, "dev", context.folders, Random(context.seed))
     edits, are_harmless = zip(*labelled_edits(texts), strict=True)
-    return Logits.of(logits_of(judge, edits), are_harmless)
+    logits = logits_of(judge, edits)
+    known = zip(edits, are_harmless, logits, strict=True)
+    one_sided = [x for edit, is_harmless, x in known if edit.is_one_sided and not is_harmless]
+    return Logits.of(logits, are_harmless), one_sided
