@@ -70,9 +70,8 @@ class Calibration(NamedTuple):
     length_allowance: float = 0.0
     least_contradiction: float = 0.0  # The probability that it takes to call a fault that.
     wide_share: float = 0.0  # The say of a second look at wider evidence. At 0 there is none.
-    honest_refusal: float = (
-        0.0  # The support that it takes to pass a refusal. With less, it is unsure.
-    )
+    # The support that it takes to pass a refusal. With less, it is unsure.
+    honest_refusal: float = 0.0
     # The support with which a word that merely comes or goes is harmless. At 1 it never is.
     one_sided: float = 1.0
 
