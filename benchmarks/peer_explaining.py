@@ -90,7 +90,7 @@ def judge(precision: str) -> dict[str, Any]:
 
 def check(precision: str) -> dict[str, Any]:
     """Each claim against each window of whole sentences. A claim's best window counts, and a text's
-    worst claim. It has our splitter, and like us passes over lead-ins and copied sentences."""
+    worst claim. It has our splitter, and passes over lead-ins and copied sentences."""
     judge = TorchJudge(precision)
 
     def sentences(text: str) -> list[str]:
