@@ -12,7 +12,6 @@ from conftest import ROOT, python
 from vrnn_jax.models.judge import network
 from vrnn_jax.models.judge.batches import FEATURES, EncodedPair, judge_batch
 from vrnn_jax.nn import deberta, disentangled, runtime
-from vrnn_jax.nn.quick_gradients import by_rows
 from vrnn_jax.training.judge.gradient import loss_and_gradient
 from vrnn_jax.training.judge.loss import JudgeTargets, judge_loss
 
@@ -98,20 +97,6 @@ def written_out():
 def test_loss_and_gradient(by_autodiff):
     assert np.median(np.abs(by_autodiff)) > 1e-3
     np.testing.assert_allclose(written_out(), by_autodiff, rtol=1e-3, atol=1e-5)
-
-
-def test_only_the_steepest_rows_pass_the_gradient_back():
-    def step(w, x):
-        return jnp.tanh(x @ w)
-
-    rng = np.random.default_rng(0)
-    w, x = np.float32(rng.normal(size=(3, 2))), np.float32(rng.normal(size=(4, 3)))
-    slope = np.float32([[0.1, 0], [0, -3], [0.2, 0.2], [2, 1]])
-    y, pull_back = jax.vjp(partial(by_rows, step, 0.5), w, x)
-    whole_y, whole_pull_back = jax.vjp(step, w, x)
-    np.testing.assert_allclose(y, whole_y, atol=1e-6)
-    of_two_rows = whole_pull_back(slope * np.float32([[0], [1], [0], [1]]))
-    np.testing.assert_allclose(flat(pull_back(slope)), flat(of_two_rows), atol=1e-6)
 
 
 def test_over_two_devices(by_autodiff, tmp_path):

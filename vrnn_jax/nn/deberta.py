@@ -5,7 +5,6 @@ the same for every text, so `project_distances` works them out once for each lay
 """
 
 from collections.abc import Iterable
-from functools import partial
 from typing import Any, NamedTuple
 
 import jax
@@ -16,7 +15,7 @@ from jax import Array
 from vrnn_jax.nn.disentangled import attend
 from vrnn_jax.nn.layers import Params, exact_gelu, layer_norm, rows
 from vrnn_jax.nn.pieces import Packing
-from vrnn_jax.nn.quick_gradients import by_rows, frozen_product, low_rank_product, moved
+from vrnn_jax.nn.quick_gradients import frozen_product, low_rank_product, moved
 from vrnn_jax.nn.types import Tensor
 
 
@@ -90,23 +89,15 @@ def layer(
     x: Array,
     packing: Packing,
     real: Tensor,
-    steepest: float = 1.0,
 ) -> Array:
-    """One layer, from [slot, width] states to the next. `real` is [row, piece], false for padding.
-
-    `steepest` bears on the gradient alone: see `by_rows`.
-    """
+    """One layer, from [slot, width] states to the next. `real` is [row, piece], false for padding."""
     slots, places = packing
-    projected = by_rows(dense, steepest, weights["query_key_value"], x)
+    projected = dense(weights["query_key_value"], x)
     in_rows = moved(projected, slots.ravel(), places)
     q, k, v = in_rows.reshape(*slots.shape, 3, sizes.heads, -1).transpose(2, 3, 0, 1, 4)
     precision = weights["query_key_value"]["w"].dtype
     by_head = attend(precision, (q, k, v), (distances["keys"], distances["queries"]), real)
     attended = moved(by_head.transpose(1, 2, 0, 3).reshape(-1, sizes.width), places, slots.ravel())
-    return by_rows(partial(_after_attention, sizes), steepest, weights, x, attended)
-
-
-def _after_attention(sizes: DebertaSizes, weights: Params, x: Array, attended: Array) -> Array:
     x += dense(weights["attention_out"], attended)
     x = layer_norm(weights["attention_norm"], x, sizes.epsilon)
     change = dense(weights["contract"], jax.checkpoint(exact_gelu)(dense(weights["expand"], x)))

@@ -3,20 +3,13 @@
 `d_y` is the gradient of the loss with respect to a step's result.
 """
 
-import math
-from collections.abc import Callable
-from functools import partial
-
 import jax
 import jax.numpy as jnp
 from jax import Array
 from jax.lax import optimization_barrier
 
-from vrnn_jax.nn.layers import Params, rows
+from vrnn_jax.nn.layers import rows
 from vrnn_jax.nn.types import Tensor
-
-# From weights and some [row, width] arrays to one more. No row of the result depends on another.
-RowWise = Callable[..., Array]
 
 
 @jax.custom_vjp
@@ -84,40 +77,3 @@ def _moved_backward(saved: tuple[Tensor, Tensor], d_y: Array) -> tuple[Array, No
 
 
 moved.defvjp(_moved_forward, _moved_backward)
-
-
-def by_rows(step: RowWise, steepest: float, weights: Params, *inputs: Array) -> Array:
-    """`step(weights, *inputs)`, whose gradient goes back through the `steepest` share of the rows.
-
-    A few pieces hold nearly all of the gradient, so leaving out the others saves much of the work.
-    """
-    if steepest == 1:
-        return step(weights, *inputs)
-    return _by_steepest_rows(step, steepest, weights, inputs)
-
-
-@partial(jax.custom_vjp, nondiff_argnums=(0, 1))
-def _by_steepest_rows(step: RowWise, _: float, weights: Params, inputs: tuple[Array, ...]) -> Array:
-    return step(weights, *inputs)
-
-
-def _steepest_forward(
-    step: RowWise, _: float, weights: Params, inputs: tuple[Array, ...]
-) -> tuple[Array, tuple[Params, tuple[Array, ...]]]:
-    return step(weights, *inputs), (weights, inputs)
-
-
-def _steepest_backward(
-    step: RowWise, steepest: float, saved: tuple[Params, tuple[Array, ...]], d_y: Array
-) -> tuple[Params, tuple[Array, ...]]:
-    weights, inputs = saved
-    _, chosen = jax.lax.top_k((d_y**2).sum(1), math.ceil(steepest * len(d_y)))
-    _, pull_back = jax.vjp(step, weights, *(rows(x, chosen) for x in inputs))
-    d_weights, *d_chosen = pull_back(rows(d_y, chosen))
-    return d_weights, tuple(
-        jnp.zeros_like(x).at[chosen].set(d_x, unique_indices=True)
-        for x, d_x in zip(inputs, d_chosen, strict=True)
-    )
-
-
-_by_steepest_rows.defvjp(_steepest_forward, _steepest_backward)

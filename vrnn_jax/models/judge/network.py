@@ -79,14 +79,7 @@ def merged(weights: Params, adapters: Params) -> Params:
     return result
 
 
-def layer(
-    sizes: DebertaSizes,
-    weights: Params,
-    x: Array,
-    packing: Packing,
-    real: Tensor,
-    steepest: float = 1.0,
-) -> Array:
+def layer(sizes: DebertaSizes, weights: Params, x: Array, packing: Packing, real: Tensor) -> Array:
     """One layer. `weights` has "distances" for the whole window, and short rows read a few."""
     length = real.shape[1]
     middle = weights["distances"]["keys"].shape[-1] // 2
@@ -94,7 +87,7 @@ def layer(
         name: by_distance[..., middle - length : middle + length]
         for name, by_distance in weights["distances"].items()
     }
-    return deberta.layer(sizes, weights, near, x, packing, real, steepest)
+    return deberta.layer(sizes, weights, near, x, packing, real)
 
 
 def with_features(table: Array, x: Array, features: Tensor) -> Array:

@@ -146,14 +146,13 @@ def fit_adapters(
     pairs: Sequence[TrainingPair],
     plan: adam.Plan,
     report: adam.Report | None = None,
-    steepest: float = 1.0,
 ) -> Params:
     """The adapters and heads after training on `pairs`, starting from `params`."""
 
     def gradient_of(
         params: Params, frozen: Params, batches: PyTree, _: np.ndarray
     ) -> tuple[Array, Params]:
-        return loss_and_gradient(backbone.sizes, params, frozen, batches, steepest)
+        return loss_and_gradient(backbone.sizes, params, frozen, batches)
 
     def epoch(rng: np.random.Generator) -> list[adam.BatchMaker]:
         return [partial(step.arrays, backbone.files) for step in shuffled_steps(pairs, rng)]

@@ -29,12 +29,12 @@ def _compiled(function: Callable[..., PyTree], *fixed: Hashable) -> Callable[...
 
 
 def _adapted_layer(
-    sizes: DebertaSizes, steepest: float, adapters: Params, x: Array, *frozen: PyTree
+    sizes: DebertaSizes, adapters: Params, x: Array, *frozen: PyTree
 ) -> tuple[Array, PullBack]:
     weights, packing, real = frozen
 
     def layer(adapters: Params, x: Array) -> Array:
-        return network.layer(sizes, network.beside(weights, adapters), x, packing, real, steepest)
+        return network.layer(sizes, network.beside(weights, adapters), x, packing, real)
 
     return jax.vjp(layer, adapters, x)
 
@@ -59,7 +59,6 @@ _heads_gradient = jax.value_and_grad(_loss_of_heads, (0, 1))
 
 def _of_one_batch(
     sizes: DebertaSizes,
-    steepest: float,
     params: Params,
     frozen: Params,
     example: tuple[JudgeBatch, JudgeTargets],
@@ -74,7 +73,7 @@ def _of_one_batch(
     x, to_features = _compiled(_with_features)(params["features"], x, batch.features)
     pull_backs = []
     for weights, adapters in zip(frozen["layers"][lower:], params["layers"], strict=True):
-        x, pull_back = _compiled(_adapted_layer, sizes, steepest)(adapters, x, weights, *layout)
+        x, pull_back = _compiled(_adapted_layer, sizes)(adapters, x, weights, *layout)
         pull_backs.append(pull_back)
 
     heads = {name: params[name] for name in ("top", "blame")}
@@ -100,14 +99,8 @@ def loss_and_gradient(
     params: Params,
     frozen: Params,
     batches: Sequence[tuple[JudgeBatch, JudgeTargets]],
-    steepest: float = 1.0,
 ) -> tuple[Array, Params]:
-    """The loss and its gradient, summed over the batches, which on a CPU run side by side.
-
-    The gradient is exact unless `steepest`, the share of pieces that it goes back through, is under 1.
-    """
+    """The loss and its gradient, summed over the batches, which on a CPU run side by side."""
     by_layer = params | {"layers": _compiled(network.layer_adapters)(params)}
     each = dispatch.in_threads if dispatch.threads() > 1 else map
-    return _compiled(_total)(
-        list(each(partial(_of_one_batch, sizes, steepest, by_layer, frozen), batches))
-    )
+    return _compiled(_total)(list(each(partial(_of_one_batch, sizes, by_layer, frozen), batches)))

@@ -94,7 +94,7 @@ def _trained(
             batches_per_step=stage.batches_per_step,
             stages=stage.checkpoints,
         )
-        fit_adapters(start.backbone, start.params, pairs, plan, keep, stage.steepest)
+        fit_adapters(start.backbone, start.params, pairs, plan, keep)
     return {number: read_arrays(path) for number, path in paths.items()}
 
 

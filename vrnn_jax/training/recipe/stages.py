@@ -54,7 +54,6 @@ class JudgeStage(_Table):
     epochs: PositiveInt = 1
     learning_rate: PositiveFloat = 0.0005
     batches_per_step: PositiveInt = 2
-    steepest: float = Field(1.0, gt=0, le=1)  # The share of pieces that the gradient goes through.
     checkpoints: PositiveInt = 4  # In each epoch.
     compare: list[PositiveInt] = []  # The checkpoints that are rivals to the last.
     teacher: str | None = None  # A model whose judge the new one imitates,
