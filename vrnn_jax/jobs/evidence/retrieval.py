@@ -219,12 +219,15 @@ class Retriever:
         is_beside = np.zeros(len(candidates), bool)
         while is_open.any():
             uncovered = np.maximum(matched - covered, 0).sum(1)
-            gains = uncovered + worth + self._settings.neighbour_gain * is_beside
+            new_words_gain = self._settings.further_words_gain if chosen else 1
+            gains = new_words_gain * uncovered + worth + self._settings.neighbour_gain * is_beside
             winner = int(np.where(is_open, gains, -np.inf).argmax())
             number = int(candidates[winner])
             taken = [number]
             if not chosen:
-                worth = worth + self._surroundings(candidates, number)
+                # A statement that draws on many passages needs the room for those.
+                share = uncovered[winner] / (matched.max(0).sum() or 1)
+                worth = worth + share**2 * self._surroundings(candidates, number)
                 if self._needs_antecedent(number, room):
                     taken.append(number - 1)
             if not chosen or uncovered[winner] >= self._settings.least_gain_shown:

@@ -29,6 +29,7 @@ class EvidenceSettings:
 
     # What a passage is worth. The unit is the whole weight of the statement's words, where no
     # passage that is already chosen has them.
+    further_words_gain: float = 4.0  # After the first passage. One missing word raises an alarm.
     shared_words_gain: float = 0.2  # Even if they are covered: it may say otherwise of them.
     word_pairs_gain: float = 0.4  # Words in the statement's own order suggest its origin.
     cosine_gain: float = 0.5  # Finds a paraphrase, which shares few words.

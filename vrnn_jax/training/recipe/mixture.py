@@ -91,7 +91,8 @@ class PairMaker:
         for kind, quotas in mixture:
             for name, quota in quotas.items():
                 rng = Random(f"{self.seed} {name}")
-                pairs = by_set[f"{kind}/{name}"] = makers[kind](name, part, quota, rng)
+                pairs = makers[kind](name, part, quota, rng)
+                by_set[f"{kind}/{name}"] = pairs * quota.times
                 sound = sum(pair.relation == "entailment" for pair in pairs)
                 log.info("%s, %s: %d sound, %d faulty", name, part, sound, len(pairs) - sound)
         return by_set
@@ -111,7 +112,7 @@ class PairMaker:
         return _read_pairs(path)
 
     def _claims(self, name: str, part: sets.Part, quota: Quota, rng: Random) -> list[TrainingPair]:
-        examples = sets.claim_examples(name, part, self.folders)
+        examples = sets.claim_examples(name, part, self.folders)[quota.skip :]
 
         def make() -> Iterator[TrainingPair]:
             claims = list(within(quota, labelled_claims(examples)))
