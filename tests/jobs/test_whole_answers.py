@@ -102,11 +102,17 @@ def test_a_later_correction_is_among_the_evidence(check):
     assert "no longer heated" in pair.premise
 
 
-def test_only_a_doubted_claim_gets_a_second_look(check):
-    source = " ".join(f"Lane {number} of the pool opens early for clubs." for number in range(60))
-    _, pairs = check(source, f"{SOUND[0]} {DOUBTED}", doubting(0.3), wide_share=0.5)
-    assert [pair.statement.text for pair in pairs] == [SOUND[0], DOUBTED, DOUBTED]
-    assert len(pairs[2].premise) > 1.5 * len(pairs[1].premise)
+def test_a_claim_that_draws_on_many_passages_gets_them_all(check):
+    facts = ["We had the crab cakes and a tuna salad.", "My wife chose a burger.",
+             "There is chowder too.", "The oysters came late.", "We ended with flan."]  # fmt: skip
+    chat = (
+        "It was a warm day, and we had walked a long way from the station to get there at all. "
+        "Our table by the window had a fine view of the pier and of the boats that came in. "
+    )
+    source = " ".join(f"{chat * 2}{fact}" for fact in facts) + f" {chat * 2}"
+    claim = "The menu has crab cakes, tuna salad, a burger, chowder, oysters and flan."
+    _, [pair, *_] = check(source, claim, doubting(0.9))
+    assert [fact for fact in facts if fact not in pair.premise] == []
 
 
 def test_a_pronoun_anywhere_brings_the_sentence_before(check):

@@ -12,11 +12,14 @@ from safetensors.numpy import load_file, save_file
 
 import vrnn_jax
 from vrnn_jax.cli.main import main
+from vrnn_jax.jobs.evidence.queries import encoders_of
 from vrnn_jax.jobs.model import engine_of
 from vrnn_jax.models.storage import saved
 from vrnn_jax.text.pretrained import JUDGE, TOKENIZER, WEIGHTS, locate_file
 from vrnn_jax.training import adam
+from vrnn_jax.training.recipe.mixture import PairMaker
 from vrnn_jax.training.recipe.order import Folders, make_order, read_recipe
+from vrnn_jax.training.recipe.stages import Mixture
 
 RECORDED_BESIDES = ("seed", "files", "examples")
 COMMIT = "a" * 40
@@ -83,6 +86,19 @@ def trained(hub, tmp_path_factory):
     folder = tmp_path_factory.mktemp("judge")
     assert main([*write_recipe(folder, JUDGE_STAGE + TALK_STAGE), "--init=fast"]) == 0
     return folder / "run"
+
+
+def test_a_set_may_be_entered_later_and_repeated(tmp_path):
+    write_recipe(tmp_path, "")
+    engine = engine_of(vrnn_jax.load("fast"))
+    judge = engine.judges["check"]
+    maker = PairMaker(judge.files, encoders_of(engine, judge), Folders(tmp_path), 0, tmp_path)
+
+    def pieces(**quota):
+        [pairs] = maker.by_set(Mixture(claims={"claims.txt": quota}), "train").values()
+        return [pair.encoded.ids.tolist() for pair in pairs]
+
+    assert pieces(skip=6, times=2) == pieces()[6:] * 2 != []
 
 
 def test_another_judge_learns_to_check(trained):

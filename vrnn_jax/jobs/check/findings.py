@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vrnn_jax.jobs.check.looks import look_twice
 from vrnn_jax.jobs.check.parts import ClaimPart, RuleFlags
 from vrnn_jax.jobs.check.settings import SETTINGS
 from vrnn_jax.jobs.check.talk import Act
@@ -60,9 +59,8 @@ class PartFinding(NamedTuple):
 
 def score(judge: Judge, parts: Sequence[ClaimPart]) -> list[Scores | None]:
     """The judge's scores of each part that is no copy."""
-    queries = {number: part.query for number, part in enumerate(parts) if part.query}
-    answers = look_twice(judge, list(queries.values()), judge.calibration)
-    scores = dict(zip(queries, answers, strict=True))
+    pairs = {number: part.query.pair for number, part in enumerate(parts) if part.query}
+    scores = dict(zip(pairs, judge.score(list(pairs.values())), strict=True))
     return [scores.get(number) for number in range(len(parts))]
 
 

@@ -8,9 +8,6 @@ class CheckSettings:
     # Of a claim in a text that repeats its sources whole. Not quite 1, as a reader can misread.
     support_of_a_copy: float = 0.999
 
-    # A claim with less support than this gets a second look, beside wider evidence.
-    second_look_below: float = 0.8
-
     # A line that is likelier a claim than not is checked, whatever the judge says.
     least_chance_of_a_claim: float = 0.5
 

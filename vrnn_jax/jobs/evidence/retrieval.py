@@ -56,7 +56,7 @@ class Sought(NamedTuple):
 class Retrieved(NamedTuple):
     premise: str  # All that fits the window, in the sources' order.
     best: list[SourcePassage]  # Those that cover the statement, best first.
-    widened: Callable[[], str]  # The same with more room. Few ever ask for it.
+    widened: Callable[[], str]  # The same with more room. Only training asks for it.
 
 
 def is_terse(statement: str) -> bool:

@@ -11,7 +11,7 @@ from decimal import Decimal
 class EvidenceSettings:
     # Lengths in the judge's word pieces. Together they stay within its window.
     premise_pieces: int = 176  # Or twice the statement's length, if that is more.
-    wide_premise_pieces: int = 368  # For a second look at a claim that the first did not clear.
+    wide_premise_pieces: int = 368  # For some pairs in training, as long claims get long premises.
     pair_pieces: int = 470  # Of a wide pair. The rest of the window is for workings.
     statement_pieces: int = 112  # A longer statement is judged in parts.
     context_pieces: int = 40  # Enough to say whom a pronoun means.

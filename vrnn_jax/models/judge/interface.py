@@ -42,16 +42,6 @@ class Scores(NamedTuple):
         """Whether a contradiction is likelier than that the premise is silent."""
         return self.contradiction > 1 - self.entailment - self.contradiction
 
-    def mixed_with(self, other: "Scores", share: float) -> "Scores":
-        """The weighted mean of two answers about one statement. `share` is that of `other`."""
-        rest = 1 - share
-        return self._replace(
-            entailment=rest * self.entailment + share * other.entailment,
-            contradiction=rest * self.contradiction + share * other.contradiction,
-            blame=rest * self.blame + share * other.blame,
-            logit=rest * self.logit + share * other.logit,
-        )
-
 
 class Calibration(NamedTuple):
     """Turns a judge's logit into a support from 0 to 1, and divides that into three bands.
@@ -69,7 +59,6 @@ class Calibration(NamedTuple):
     # is faulty are divided by n to this power. No claim is any the sooner supported.
     length_allowance: float = 0.0
     least_contradiction: float = 0.0  # The probability that it takes to call a fault that.
-    wide_share: float = 0.0  # The say of a second look at wider evidence. At 0 there is none.
     # The support that it takes to pass a refusal. With less, it is unsure.
     honest_refusal: float = 0.0
     # The support with which a word that merely comes or goes is harmless. At 1 it never is.

@@ -7,7 +7,6 @@ import numpy as np
 from scipy.special import expit
 
 from vrnn_jax.jobs.check.inputs import read_claims
-from vrnn_jax.jobs.check.looks import look_twice
 from vrnn_jax.jobs.check.source_lists import read_sources
 from vrnn_jax.jobs.evidence.queries import Query, claim_queries
 from vrnn_jax.jobs.evidence.retrieval import Encoders
@@ -53,7 +52,7 @@ def scored_answers(
         is_sound.append(example.is_sound)
     scores = answered_by_language(
         list(distinct.values()),
-        lambda asked: look_twice(judge, [x.query for x in asked], calibration),
+        lambda asked: list(judge.score([x.query.pair for x in asked])),
     )
     logits = {key: x.logit + calibration.shift for key, x in zip(distinct, scores, strict=True)}
     return ScoredAnswers(

@@ -27,7 +27,9 @@ class Quota(_Table):
     sound: NonNegativeInt | None = None
     faulty: NonNegativeInt | None = None
     wide: Share = 0.0  # The share of claims that are read with wide evidence.
-    skip: NonNegativeInt = 0  # Of a set of claims: texts to pass over, as an earlier stage took them.
+    skip: NonNegativeInt = (
+        0  # Of a set of claims: texts to pass over, as an earlier stage took them.
+    )
     times: PositiveInt = 1  # How often each example comes in an epoch.
 
 
@@ -65,7 +67,6 @@ class JudgeStage(_Table):
     answers: dict[str, PositiveInt] = {}  # Sets of whole answers, for `check`'s thresholds.
     refusals: list[str] = []  # Those of `dev`'s sets of claims that have false refusals.
     pairs: dict[str, PositiveInt] = {}  # Sets of two versions, for a multilingual `explain`'s.
-    wide_share: Share = 0.0  # The say of `check`'s second look at a claim in doubt.
 
     @model_validator(mode="after")
     def _refusals_are_in_dev(self) -> Self:

@@ -38,7 +38,6 @@ def calibration_for(
             shift,
             calibration.least_supported((scored.logits for scored in claims), shift),
             least_contradiction=calibration.least_contradiction(claims),
-            wide_share=stage.wide_share,
             honest_refusal=calibration.least_honest(
                 (dev[f"claims/{name}"].logits for name in stage.refusals), shift
             ),
