@@ -104,13 +104,15 @@ def test_a_later_correction_is_among_the_evidence(check):
 
 def test_a_claim_that_draws_on_many_passages_gets_them_all(check):
     facts = ["We had the crab cakes and a tuna salad.", "My wife chose a burger.",
-             "There is chowder too.", "The oysters came late.", "We ended with flan."]  # fmt: skip
+             "There is chowder too.", "The oysters came late.", "We ended with flan.",
+             "They also make soup.", "Others had pie."]  # fmt: skip
     chat = (
-        "It was a warm day, and we had walked a long way from the station to get there at all. "
-        "Our table by the window had a fine view of the pier and of the boats that came in. "
+        "It was a warm day, and we had walked a long way from the station to get there at all, "
+        "so we were glad of our table by the window, which had a fine view of the pier and of "
+        "all the little fishing boats that came in with the tide while we sat and talked. "
     )
-    source = " ".join(f"{chat * 2}{fact}" for fact in facts) + f" {chat * 2}"
-    claim = "The menu has crab cakes, tuna salad, a burger, chowder, oysters and flan."
+    source = chat + "".join(f"{fact} {chat * 3}" for fact in facts)
+    claim = "The menu has crab cakes, tuna salad, a burger, chowder, oysters, soup, pie and flan."
     _, [pair, *_] = check(source, claim, doubting(0.9))
     assert [fact for fact in facts if fact not in pair.premise] == []
 
