@@ -218,7 +218,7 @@ def test_a_shipped_recipe_is_valid(name):
 @pytest.mark.parametrize(
     ("model", "recipe", "names"),
     [
-        ("best", "continued", ["claims", "points", "refusals", "talk"]),
+        ("best", "continued", ["claims", "points", "refusals", "more", "restated", "talk"]),
         (
             "best",
             "multilingual",
