@@ -27,9 +27,8 @@ class Quota(_Table):
     sound: NonNegativeInt | None = None
     faulty: NonNegativeInt | None = None
     wide: Share = 0.0  # The share of claims that are read with wide evidence.
-    skip: NonNegativeInt = (
-        0  # Of a set of claims: texts to pass over, as an earlier stage took them.
-    )
+    # Of a set of claims: texts to pass over, as an earlier stage took them.
+    skip: NonNegativeInt = 0
     times: PositiveInt = 1  # How often each example comes in an epoch.
 
 
