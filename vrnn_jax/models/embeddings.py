@@ -42,6 +42,12 @@ class SentenceEncoder:
         return np.array(means) / np.linalg.norm(means, axis=1, keepdims=True)
 
 
+def mean_word_vectors(files: EncoderFiles, texts: Sequence[str]) -> np.ndarray:
+    """[text, width] vectors of unit length, with no transformer: the means of the pieces' embeddings."""
+    means = [files.embeddings[files.pieces(text)].mean(0) for text in texts]
+    return np.array(means) / np.linalg.norm(means, axis=1, keepdims=True)
+
+
 @cache
 def open_sentence_encoder(source: Pretrained) -> SentenceEncoder:
     """The process's one copy of an encoder that no aligner shares."""

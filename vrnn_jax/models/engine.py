@@ -13,7 +13,7 @@ from vrnn_jax.models.aligner.grid import ChunkGrid
 from vrnn_jax.models.aligner.links import Decoding, Group, decode
 from vrnn_jax.models.aligner.passages import join
 from vrnn_jax.models.aligner.runner import Aligner, Alignment, is_swapped
-from vrnn_jax.models.embeddings import SentenceEncoder, open_sentence_encoder
+from vrnn_jax.models.embeddings import SentenceEncoder, mean_word_vectors, open_sentence_encoder
 from vrnn_jax.models.judge.interface import Judge, JudgedJob
 from vrnn_jax.models.judge.regression import ClaimRegression, PointRegression, Regression
 from vrnn_jax.models.judge.storage import Judges, Regressions, with_judges
@@ -88,6 +88,12 @@ class Engine:
         if self.sentence_source:
             return open_sentence_encoder(self.sentence_source)
         return SentenceEncoder(self.aligner.encoder)
+
+    def search_vectors(self, texts: Sequence[str]) -> np.ndarray:
+        """Sentence vectors for finding evidence. A model that is built for speed runs no transformer."""
+        if self.sentence_source or self.aligner.spec.has_transformer:
+            return self.sentence_encoder(texts)
+        return mean_word_vectors(self.aligner.encoder, texts)
 
     @cached_property
     def in_other_languages(self) -> "Engine":

@@ -40,7 +40,7 @@ def encoders_of(engine: "Engine", judge: Judge) -> Encoders:
     english_salience = partial(word_salience, engine.aligner.encoder)
     return Encoders(
         judge.piece_starts,
-        lambda texts: engine.sentence_encoder(texts),  # It is loaded only for a long source.
+        engine.search_vectors,
         lambda words: english_salience(words) if is_english() else salience_by_length(words),
     )
 

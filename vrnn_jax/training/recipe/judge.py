@@ -59,12 +59,12 @@ def _taught(
     teacher = context.open(stage.teacher).judges.get(stage.jobs[0])
     if not teacher or teacher.files.tokenizer.get_vocab() != student.files.tokenizer.get_vocab():
         raise ModelError(f"the teacher {stage.teacher} has no judge with the student's vocabulary")
-    count = round(stage.taught * len(pairs))
-    numbers = sorted(Random(context.seed).sample(range(len(pairs)), count))
-    log.info("asking the teacher about %d pairs", count)
-    answers = teacher.outputs([pairs[number].encoded for number in numbers])
-    outputs = dict(zip(numbers, answers, strict=True))
-    return [pair._replace(taught=outputs.get(number)) for number, pair in enumerate(pairs)]
+    distinct = list({id(pair): pair for pair in pairs}.values())  # A repeat is the same object.
+    asked = Random(context.seed).sample(distinct, round(stage.taught * len(distinct)))
+    log.info("asking the teacher about %d pairs", len(asked))
+    answers = teacher.outputs([pair.encoded for pair in asked])
+    outputs = dict(zip(map(id, asked), answers, strict=True))
+    return [pair._replace(taught=outputs.get(id(pair))) for pair in pairs]
 
 
 def _trained(
