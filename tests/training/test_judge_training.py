@@ -34,7 +34,9 @@ from vrnn_jax.training.judge.points import from_labelled_row
 from vrnn_jax.training.recipe.order import read_recipe
 from vrnn_jax.training.reviewer.examples import outside_rows
 
-BEST = read_recipe(ROOT / "configs/best.toml").stages["judge"]
+STAGES = read_recipe(ROOT / "configs/best.toml").stages.values()
+JUDGES = [stage for stage in STAGES if stage.kind == "judge"]
+DEV_SETS = {name for stage in JUDGES for name in stage.dev.claims if "/" not in name}
 SENTENCE = "Last year Voss paid Brandt 40 pounds, and he was glad of the payment."
 
 
@@ -59,11 +61,11 @@ def test_only_claims_with_a_known_label_are_learned_from():
     assert labels("Brandt sold gold.", "unsupported") == ["unsupported"]
 
 
-@pytest.mark.parametrize("name", [name for name in BEST.dev.claims if "/" not in name])
+@pytest.mark.parametrize("name", sorted(DEV_SETS - {"own_edits"}))
 def test_held_out_sources_are_not_trained_on(data_dir, name):
     held_out = set(map(source_of, held_out_rows(name, data_dir)))
     assert held_out and held_out.isdisjoint(map(source_of, training_rows(name, data_dir)))
-    assert name not in NEVER_TRAINED_ON or name not in BEST.train.claims
+    assert name not in NEVER_TRAINED_ON or all(name not in x.train.claims for x in JUDGES)
 
 
 def test_merged_adapters_answer_as_they_did_in_training():

@@ -163,6 +163,9 @@ def test_a_stage_goes_on_from_adapters_and_learns_from_a_teacher(cli, trained, t
         ("epochs = 5", "epochs = ", "not TOML"),
         ("epochs = 5", 'start = "diff"', "no adapters for diff"),
         ("epochs = 5", 'refusals = ["other.txt"]', "not among dev's claims"),
+        ("epochs = 5", "train.points.scientsbank.skip = 9", "skip, with no effect on points"),
+        ("epochs = 5", "dev.edits.paws.wide = 0.5", "paws has wide, with no effect"),
+        ("[stages.judge]", TALK_STAGE.replace("{}", "{times = 2}") + "[stages.judge]", "has times"),
         (COMMIT, "main", "40 digits"),
         ('train.claims."claims', 'train.claims."absent', "absent.txt"),
         ('train.claims."claims.txt"', "train.claims.absent", "outside/absent"),
@@ -207,10 +210,10 @@ def test_a_model_of_another_build_is_refused(cli, hub, tmp_path, change, words):
     assert words in cli(*flags, "--init=fast").err
 
 
-@pytest.mark.parametrize("name", ["best", "continued", "fast", "multilingual", "syntax"])
+@pytest.mark.parametrize("name", ["best", "fast", "multilingual", "syntax"])
 def test_a_shipped_recipe_is_valid(name):
     path = ROOT / f"configs/{name}.toml"
-    init = "best" if name in ("continued", "multilingual") else None
+    init = "best" if name == "multilingual" else None
     assert make_order(read_recipe(path), [], init, Folders(path.parent)).stages
     assert f"# Command:  vrnn-jax train --recipe=configs/{name}.toml" in path.read_text()
 
@@ -218,7 +221,7 @@ def test_a_shipped_recipe_is_valid(name):
 @pytest.mark.parametrize(
     ("model", "recipe", "names"),
     [
-        ("best", "continued", ["claims", "points", "refusals", "more", "restated", "talk"]),
+        ("best", "best", ["claims", "points", "refusals", "more", "restated", "talk"]),
         (
             "best",
             "multilingual",

@@ -1,5 +1,6 @@
 """What a recipe's stages may say. Each field is a key of a stage's table in the TOML file."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -32,12 +33,23 @@ class Quota(_Table):
     times: PositiveInt = 1  # How often each example comes in an epoch.
 
 
+def _refuse(quotas: Mapping[str, Quota], keys: set[str], where: str) -> None:
+    for name, quota in quotas.items():
+        if given := quota.model_dump(include=keys, exclude_defaults=True):
+            raise ValueError(f"{name} has {' and '.join(given)}, with no effect {where}")
+
+
 class Mixture(_Table):
     """Sets, by the job whose way they take. A name is an outside set's, or a pattern of files."""
 
     claims: dict[str, Quota] = {}
     points: dict[str, Quota] = {}
     edits: dict[str, Quota] = {}
+
+    @model_validator(mode="after")
+    def _keys_have_an_effect(self) -> Self:
+        _refuse(self.points | self.edits, {"wide", "skip"}, "on points or edits")
+        return self
 
 
 class AlignerStage(_Table):
@@ -78,6 +90,11 @@ class TalkStage(_Table):
     kind: Literal["talk"]
     multilingual: bool = False
     claims: dict[str, Quota]
+
+    @model_validator(mode="after")
+    def _keys_have_an_effect(self) -> Self:
+        _refuse(self.claims, {"sound", "wide", "skip", "times"}, "in a stage of talk")
+        return self
 
 
 class ReviewerStage(_Table):
