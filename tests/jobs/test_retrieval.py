@@ -12,6 +12,7 @@ from vrnn_jax.jobs.check.source_lists import read_sources
 from vrnn_jax.jobs.evidence.queries import encoders_of, queries_for
 from vrnn_jax.jobs.evidence.windows import windows
 from vrnn_jax.jobs.model import engine_of
+from vrnn_jax.models.embeddings import SentenceEncoder
 from vrnn_jax.models.judge.batches import LENGTHS
 from vrnn_jax.models.judge.encoding import encode
 
@@ -56,6 +57,15 @@ def test_windows_end_at_clauses():
 def test_evidence_is_found_by_meaning_alone(queries):
     evidence = "A cycle path and a footway will cross the river."
     [[query]] = queries(among_filler(evidence), "Bicycles and pedestrians get their own bridge.")
+    assert evidence in query.pair.premise
+
+
+def test_fast_finds_evidence_by_meaning_without_a_transformer(monkeypatch):
+    monkeypatch.delattr(SentenceEncoder, "__call__")
+    fast = engine_of(vrnn_jax.load("fast"))
+    evidence = "Physicians treated sick kids."
+    given = read_claims(read_sources(among_filler(evidence)), "Doctors cured ill children.")
+    [[query]] = queries_for(given.sources, given.claims, encoders_of(fast, fast.judges["check"]))
     assert evidence in query.pair.premise
 
 

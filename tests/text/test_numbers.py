@@ -7,6 +7,7 @@ import pytest
 from vrnn_jax.text.alike import reads_alike
 from vrnn_jax.text.conflicts import compare_quantities, digits_of, have_other_digits
 from vrnn_jax.text.numerals import numeral_at
+from vrnn_jax.text.quantities import find_quantities
 
 
 @pytest.mark.parametrize(
@@ -47,3 +48,8 @@ def test_a_conflict_needs_values_that_count_the_same_thing(a, b, conflict, other
     a, b = a.split(), b.split()
     assert bool(compare_quantities(a, b).conflicts) == conflict
     assert have_other_digits(digits_of(a), digits_of(b)) == other_digits
+
+
+def test_a_quantity_takes_in_all_the_words_that_lead_to_its_numeral():
+    [quantity] = find_quantities("the balance is minus $ a hundred".split())
+    assert (quantity.start, quantity.values, quantity.is_money) == (3, (-100,), True)

@@ -62,6 +62,7 @@ def numbers_within(word: str) -> tuple[float, ...]:
     return tuple(map(float, _UNSIGNED.findall(word)))
 
 
+@cached_by_language(20_000)
 def may_be_a_numeral(word: str) -> bool:
     """A quick test: a text in which no word passes it has no numeral."""
     names_a_part = word.lower().rpartition("-")[2].removesuffix("s") in _PARTS

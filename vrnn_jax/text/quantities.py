@@ -37,6 +37,7 @@ _JOINTS_OF_A_DATE = ("of", ".", "de")
 _ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
 _MONEY_SCALES = {"k": 10**3, "m": 10**6, "mn": 10**6, "b": 10**9, "bn": 10**9}
 
+_LONGEST_LEAD = 3  # Tokens of a quantity before its numeral, as in "minus $ a hundred".
 _LONGEST_BRACKET = 5  # Tokens, as in "($5 million)".
 _LONGEST_LABEL = 3  # Digits, of an item's number or an area code.
 _BEFORE_A_VALUE = frozenset(": = is are was were be been of to from at totalled totaled".split())
@@ -75,19 +76,16 @@ class Quantity(NamedTuple):
 
 def find_quantities(words: Sequence[str]) -> list[Quantity]:
     """The quantities among plain words, from left to right and without overlaps."""
-    if not any(map(may_be_a_numeral, words)):
-        return []
+    numerals = [at for at, word in enumerate(words) if may_be_a_numeral(word)]
+    starts = {at for last in numerals for at in range(max(last - _LONGEST_LEAD, 0), last + 1)}
     quantities: list[Quantity] = []
-    at = 0
-    while at < len(words):
-        quantity = _date_at(words, at) or _negative_at(words, at) or _amount_at(words, at)
-        if quantity is None:
-            at += 1
-            continue
+    for at in sorted(starts):
         first_free = quantities[-1].stop if quantities else 0
-        quantity = _with_comparator(_as_range(quantity, words), words, first_free)
-        quantities.append(_as_level_or_difference(quantity, words))
-        at = quantity.stop
+        if at < first_free:
+            continue
+        if quantity := _date_at(words, at) or _negative_at(words, at) or _amount_at(words, at):
+            quantity = _with_comparator(_as_range(quantity, words), words, first_free)
+            quantities.append(_as_level_or_difference(quantity, words))
     return quantities
 
 
