@@ -17,12 +17,13 @@ from vrnn_jax.nn.pieces import BatchShape, Packing, least_length, packing_of, pl
 from vrnn_jax.nn.types import Tensor
 
 # The lengths of the rows of a full batch, of a batch with one sequence, and of one with two.
-LENGTHS = (32, 64, 96, 128, 160, 192, 224, 256, 320, 384, 512)
+# A claim with its evidence is mostly 180 to 250 pieces long, so the steps are finer there.
+LENGTHS = (32, 64, 96, 128, 160, 192, 208, 224, 240, 256, 320, 384, 512)
 WINDOW = LENGTHS[-1]  # The most pieces that the judge reads at once.
-LONE_LENGTHS = (32, 64, 128, 256, 320, 384, 512)  # From 256, a full batch has one row too.
+LONE_LENGTHS = (32, 64, 128, 256, 320, 384, 512)  # From 320, a full batch has one row too.
 TWIN_LENGTHS = (24, 32, 48, 64, 96)
 _USUAL_SLOTS = 384  # Of a full batch of short sequences. Products of fewer rows are slower.
-_MOST_SLOTS = 448  # Of a batch of longer ones, whose slots are a multiple of their length.
+_MOST_SLOTS = 512  # Of a batch of longer ones, whose slots are a multiple of their length.
 NO_TOKEN = -1
 
 
