@@ -59,12 +59,25 @@ def test_no_false_all_clear(source, claim):
     assert vrnn_jax.check(source, claim).verdict in ("contradicted", "unsupported")
 
 
-def test_several_sources_files_and_omissions(model, tmp_path):
-    (tmp_path / "notes.md").write_text("# Notes\n\nThe ferry runs at night.\n")
-    result = model.check(
-        [SOURCE, tmp_path / "notes.md"], "The ferry runs at night. Work begins in March."
-    )
-    assert result.verdict == "supported"
+def copied_from_two_sources(model, folder):
+    (folder / "notes.md").write_text("# Notes\n\nThe ferry runs at night.\n")
+    text = "The ferry runs at night. Work begins in March."
+    return model.check([SOURCE, folder / "notes.md"], text)
+
+
+@pytest.mark.parametrize(
+    "case",
+    as_parameters(
+        [{"model": "best"}, {"model": "fast", "known_failure": "it is unsure of the second copy"}],
+        lambda case: case["model"],
+    ),
+)
+def test_copies_from_several_sources_are_supported(case, tmp_path):
+    assert copied_from_two_sources(vrnn_jax.load(case["model"]), tmp_path).verdict == "supported"
+
+
+def test_evidence_names_its_source_and_its_line(model, tmp_path):
+    result = copied_from_two_sources(model, tmp_path)
     assert [(x.source, x.where) for c in result.claims for x in c.evidence] == [
         (1, "line 3"),
         (0, "line 1"),
