@@ -48,7 +48,8 @@ class Mixture(_Table):
 
     @model_validator(mode="after")
     def _keys_have_an_effect(self) -> Self:
-        _refuse(self.points | self.edits, {"wide", "skip"}, "on points or edits")
+        _refuse(self.points, {"wide", "skip"}, "on points")
+        _refuse(self.edits, {"wide", "skip"}, "on edits")
         return self
 
 
